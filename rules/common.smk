@@ -1,0 +1,150 @@
+import sys
+from pathlib import Path
+
+SCRIPTS = Path(workflow.basedir) / "workflow" / "scripts"
+sys.path.insert(0, str(SCRIPTS))
+
+from snakemake.exceptions import WorkflowError
+
+from triaxis.config import validate
+from triaxis.errors import InputError
+from triaxis.fingerprint import fingerprint
+from triaxis.plan import Plan
+
+try:
+    settings = validate(config)
+    plan = Plan(settings, Path(settings.pathvars.get("results", "results")))
+except InputError as error:
+    raise WorkflowError(str(error)) from None
+
+
+wildcard_constraints:
+    name="|".join(map(re.escape, plan.simulations)) or "none",
+    shard=r"\d{3}-of-\d{3}",
+    fold=r"\d+",
+
+
+def code(script):
+    """As a param, this reruns a rule when its script, or anything that it imports, changes."""
+    return fingerprint(SCRIPTS / f"{script}.py")
+
+
+def section(name, *keys):
+    """A section of the config, or only the keys that a rule depends on."""
+    return getattr(settings, name).model_dump(mode="json", include=set(keys) or None)
+
+
+def source(wildcards):
+    return plan.simulations[wildcards.name].source.model_dump(mode="json")
+
+
+def mock_settings(wildcards):
+    return next(s.mock for s in settings.simulations if s.name == wildcards.name).model_dump()
+
+
+def raw_files(kind):
+    """A simulation's `catalog` or `snapshot` chunks, or the folder that its mock is written to."""
+
+    def paths(wildcards):
+        simulation = plan.simulations[wildcards.name]
+        return getattr(simulation.files, kind) if simulation.files else simulation.source.path
+
+    return paths
+
+
+def outputs_of(name, patterns):
+    shards = plan.simulations[name].shards
+    return list(dict.fromkeys(expand(patterns, name=name, shard=shards)))
+
+
+def from_particles(patterns):
+    """Every shard of an output that needs particles; none for a catalogue without a snapshot."""
+
+    def paths(wildcards):
+        return outputs_of(wildcards.name, patterns) if wildcards.name in plan.with_snapshot else []
+
+    return paths
+
+
+def each_simulation(patterns, particles=False):
+    def paths(_):
+        if not plan.simulations:
+            raise WorkflowError(
+                "No simulation is configured. Add yours under `simulations` in config.yaml, or "
+                "try the demo with --configfile configs/toy.yaml."
+            )
+        if particles and not plan.with_snapshot:
+            raise WorkflowError("This needs particles, and the group catalogue has no snapshot.")
+        names = plan.with_snapshot if particles else plan.simulations
+        return [path for name in names for path in outputs_of(name, patterns)]
+
+    return paths
+
+
+def dataset_files(profiles=False):
+    """The inputs of a rule that loads the data set."""
+    files = {
+        "folds": rules.assign_folds.output[0],
+        "shapes": each_simulation(rules.label_shapes.output),
+        "graphs": each_simulation(rules.build_graphs.output),
+    }
+    if plan.has_images:
+        files["images"] = each_simulation(rules.project_images.output)
+    if plan.has_images and profiles:
+        files["profiles"] = each_simulation(rules.join_profiles.output.profiles)
+        files["lensing"] = each_simulation(rules.join_profiles.output.lensing)
+    return files
+
+
+def loading():
+    return {"min_galaxies": settings.folds.min_galaxies}
+
+
+def run_settings(wildcards):
+    if wildcards.run not in plan.runs:
+        raise WorkflowError(f"The config asks for no model {wildcards.run}: {list(plan.runs)}.")
+    return plan.runs[wildcards.run].model_dump(mode="json")
+
+
+def fold_files(runs, file):
+    pattern = "<results>/models/{run}/fold_{fold}/{file}"
+    return expand(pattern, run=[run.name for run in runs], fold=settings.folds.tested, file=file)
+
+
+def predictions(runs):
+    return fold_files(runs, "predictions.parquet")
+
+
+def training_outputs():
+    folder = "<results>/models/{run}/fold_{fold}"
+    files = {
+        "bundle": "bundle.json",
+        "weights": "weights.safetensors",
+        "history": "history.csv",
+        "predictions": "predictions.parquet",
+    }
+    return {key: f"{folder}/{file}" for key, file in files.items()}
+
+
+def needs(base, per_gb=0.0, most=float("inf")):
+    """A resource that follows the job's share of the simulations, and doubles on each retry."""
+
+    def amount(wildcards, attempt):
+        names = [wildcards.name] if "name" in wildcards.keys() else plan.simulations
+        gigabytes = sum(plan.simulations[name].size_bytes for name in names) / 1e9
+        if "shard" in wildcards.keys():
+            gigabytes /= len(plan.simulations[wildcards.name].shards)
+        return round(min(base + per_gb * gigabytes, most) * 2 ** (attempt - 1))
+
+    return amount
+
+
+def atomdb_folder(_):
+    folder = settings.xray.apec_folder
+    if folder is None:
+        return expand(rules.fetch_apec.output, version=settings.xray.apec_version)
+    return Path(folder).expanduser()
+
+
+def emissivity_table(_):
+    return settings.xray.table or []

@@ -1,0 +1,24 @@
+import logging
+
+import pandas as pd
+
+from _job import shard_of, start
+from triaxis.cutouts.stars import SUMS, stellar_tensors
+from triaxis.geometry.settings import Views
+from triaxis.graphs.sky import project_galaxies
+from triaxis.simulations.settings import Galaxies
+from triaxis.simulations.stored import read_clusters
+from triaxis.storage import read_table, read_tables, write_table
+
+job = start()
+settings, views = Galaxies(**job.params.galaxies), Views(**job.params.views)
+clusters, universe = read_clusters(job.input.clusters, *shard_of(job))
+if job.input.stars:
+    sums = read_tables(job.input.stars)
+else:
+    logging.warning("There is no snapshot, so galaxies have no axes and phi is absent.")
+    sums = pd.DataFrame(columns=["subhalo_id", *SUMS], dtype=float)
+shapes = stellar_tensors(sums, settings.min_star_particles)
+galaxies = read_table(job.input.galaxies)
+table = project_galaxies(clusters, galaxies, shapes, universe, views, settings)
+write_table(job.output[0], table, galaxies=job.params.galaxies)

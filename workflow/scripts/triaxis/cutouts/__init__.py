@@ -1,0 +1,1 @@
+"""The particles around each cluster, gathered in one pass over a snapshot."""

@@ -1,0 +1,123 @@
+"""Cutout files. Each holds what one job found; a cluster is put together as it is read.
+
+A file has groups `KIND/BATCH` with `particles` (records, ordered by cluster), `group_id` and
+`count`. Reading files and batches in order gives the particles in the snapshot's own order.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+
+import h5py
+import numpy as np
+
+from triaxis.simulations.base import KINDS
+from triaxis.storage import FORMAT_VERSION, PathLike, atomic, check_version
+
+Particles = dict[str, np.ndarray]
+
+BATCH_BYTES = 256 << 20
+
+
+class CutoutWriter:
+    """Gathers blocks into large batches, so that a cluster is later read in few pieces."""
+
+    def __init__(self, file: h5py.File) -> None:
+        self._file = file
+        self._pieces: dict[int, list[np.ndarray]] = defaultdict(list)
+        self._layout: tuple[str, np.dtype, float | None] | None = None
+        self._bytes = 0
+
+    def add(
+        self,
+        kind: str,
+        group_ids: np.ndarray,
+        counts: np.ndarray,
+        columns: Particles,
+        constant_mass_msun: float | None,
+    ) -> None:
+        dtype = np.dtype(
+            [(name, "?" if c.dtype == bool else "f4", c.shape[1:]) for name, c in columns.items()]
+        )
+        if self._layout != (kind, dtype, constant_mass_msun) or self._bytes > BATCH_BYTES:
+            self.flush()
+        self._layout = (kind, dtype, constant_mass_msun)
+        records = np.empty(counts.sum(), dtype)
+        for name, column in columns.items():
+            records[name] = column
+        # As opaque bytes, records are joined by plain copies and not field by field.
+        raw, ends = records.view(f"V{dtype.itemsize}"), np.cumsum(counts)
+        for k in np.flatnonzero(counts):
+            self._pieces[int(group_ids[k])].append(raw[ends[k] - counts[k] : ends[k]])
+        self._bytes += records.nbytes
+
+    def flush(self) -> None:
+        if self._layout is None:
+            return
+        kind, dtype, constant_mass = self._layout
+        batches = self._file.require_group(kind)
+        batch = batches.create_group(f"{len(batches):06d}")
+        ids = sorted(self._pieces)
+        batch["group_id"] = np.array(ids, np.int64)
+        batch["count"] = [sum(map(len, self._pieces[i])) for i in ids]
+        batch["particles"] = np.concatenate([p for i in ids for p in self._pieces[i]]).view(dtype)
+        if constant_mass is not None:
+            batch.attrs["mass_msun"] = constant_mass
+        self._pieces.clear()
+        self._layout, self._bytes = None, 0
+
+
+@contextmanager
+def writing_cutouts(path: PathLike) -> Iterator[CutoutWriter]:
+    with atomic(path) as scratch, h5py.File(scratch, "w") as file:
+        file.attrs["format_version"] = FORMAT_VERSION
+        writer = CutoutWriter(file)
+        yield writer
+        writer.flush()
+
+
+class CutoutReader:
+    def __init__(self, files: Sequence[h5py.File]) -> None:
+        self._pieces: dict[tuple[str, int], list[tuple[h5py.Dataset, slice, float | None]]] = {}
+        for file in files:
+            check_version(file.attrs, file.filename)
+            for kind, batches in file.items():
+                for batch in batches.values():
+                    dataset, mass = batch["particles"], batch.attrs.get("mass_msun")
+                    counts = batch["count"][...]
+                    ends = np.cumsum(counts)
+                    for i, n, end in zip(batch["group_id"][...], counts, ends, strict=True):
+                        piece = (dataset, slice(end - n, end), mass)
+                        self._pieces.setdefault((kind, int(i)), []).append(piece)
+
+    def read(self, group_id: int, kind: str) -> Particles:
+        """A cluster's particles of one kind, with positions relative to its centre."""
+        columns = defaultdict(list)
+        for dataset, rows, mass in self._pieces.get((kind, group_id), []):
+            records = dataset[rows]
+            for name in records.dtype.names:
+                columns[name].append(records[name])
+            if mass is not None:
+                columns["mass_msun"].append(np.full(len(records), mass, np.float32))
+        return {name: np.concatenate(parts) for name, parts in columns.items()} or _nothing()
+
+    def read_all(self, group_id: int) -> dict[str, Particles]:
+        return {kind: self.read(group_id, kind) for kind in KINDS}
+
+
+@contextmanager
+def reading_cutouts(paths: Sequence[PathLike]) -> Iterator[CutoutReader]:
+    with ExitStack() as stack:
+        yield CutoutReader([stack.enter_context(h5py.File(p, "r", locking=False)) for p in paths])
+
+
+def all_matter(kinds: Mapping[str, Particles]) -> Particles:
+    return {name: np.concatenate([p[name] for p in kinds.values()]) for name in _nothing()}
+
+
+def _nothing() -> Particles:
+    return {
+        "position_mpc": np.zeros((0, 3), np.float32),
+        "member": np.zeros(0, bool),
+        "mass_msun": np.zeros(0, np.float32),
+    }

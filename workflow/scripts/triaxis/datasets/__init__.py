@@ -1,0 +1,1 @@
+"""Folds, and the inputs and labels that models load."""

@@ -1,0 +1,30 @@
+"""Config: folds, and what training loads."""
+
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, model_validator
+
+from triaxis.settings import AnyCase, Section
+
+InputName = Literal["soft", "medium", "hard", "y", "r_xy", "v_rad", "l_v", "alpha", "phi"]
+Input = Annotated[InputName, AnyCase]
+INPUTS: tuple[InputName, ...] = get_args(InputName)
+IMAGE_INPUTS, GRAPH_INPUTS = INPUTS[:4], INPUTS[4:]
+
+
+class Folds(Section):
+    count: int = Field(10, ge=3, le=100)
+    run: list[NonNegativeInt] | None = Field(None, min_length=1)
+    seed: NonNegativeInt = 0
+    same_halo_mpc: PositiveFloat = 10.0
+    min_galaxies: NonNegativeInt = 0
+
+    @model_validator(mode="after")
+    def _folds_exist(self) -> Self:
+        if self.run and max(self.run) >= self.count:
+            raise ValueError(f"`run` names fold {max(self.run)}, but they go up to {self.count - 1}")
+        return self
+
+    @property
+    def tested(self) -> list[int]:
+        return sorted(set(self.run or range(self.count)))

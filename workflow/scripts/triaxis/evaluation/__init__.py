@@ -1,0 +1,1 @@
+"""Scores and analyses of out-of-fold predictions, as tables."""

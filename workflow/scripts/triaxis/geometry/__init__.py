@@ -1,0 +1,1 @@
+"""Views, second-moment tensors and the shape labels that follow from them."""

@@ -1,0 +1,1 @@
+"""Galaxies as an observer sees them, and the features of their graphs."""

@@ -1,0 +1,36 @@
+"""The node and edge features of Delgado et al., section 2.3.5."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+# The columns of the graph tables, for the galaxies of one cluster in one view.
+GalaxyColumns = Mapping[str, np.ndarray]
+
+
+def node_features(galaxies: GalaxyColumns) -> np.ndarray:
+    """(n, 3): distance from the central galaxy, line-of-sight velocity and log10 luminosity."""
+    columns = [galaxies["r_xy_mpc"], galaxies["v_los_km_s"], np.log10(galaxies["l_v_lsun"])]
+    return np.stack(columns, axis=1, dtype=np.float32)
+
+
+def edge_features(galaxies: GalaxyColumns) -> np.ndarray:
+    """(receiver, source, 2): alpha and phi in radians, for every pair.
+
+    alpha, in [0, pi], is the angle that the pair subtends at the central galaxy, and 0 if one of
+    them is the central. phi, in [0, pi/2], is the angle between the source's major axis and the
+    direction to the receiver, and 0 if the source is too poorly resolved to have an axis.
+    """
+    x, y = (galaxies[name].astype(np.float32) for name in ("x_mpc", "y_mpc"))
+    edges = np.zeros((len(x), len(x), 2), np.float32)
+    azimuth = np.arctan2(y, x)
+    alpha = np.pi - np.abs(np.abs(azimuth[:, None] - azimuth) - np.pi)
+    central = galaxies["r_xy_mpc"] < 1e-4
+    alpha[central] = alpha[:, central] = 0
+    edges[..., 0] = alpha
+    source = np.flatnonzero(galaxies["has_axis"])
+    dx, dy = x[:, None] - x[source], y[:, None] - y[source]
+    angle = galaxies["position_angle_rad"][source]
+    along, across = dx * np.cos(angle) + dy * np.sin(angle), dy * np.cos(angle) - dx * np.sin(angle)
+    edges[:, source, 1] = np.arctan2(np.abs(across), np.abs(along))
+    return edges

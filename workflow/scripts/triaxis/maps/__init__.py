@@ -1,0 +1,1 @@
+"""X-ray and Compton-y images."""

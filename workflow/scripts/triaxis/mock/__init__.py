@@ -1,0 +1,1 @@
+"""A synthetic simulation, written as files in MillenniumTNG's layout."""

@@ -1,0 +1,1 @@
+"""The networks, the baselines, and how they are trained and stored."""

@@ -1,0 +1,1 @@
+"""The hybrid network of Delgado et al. 2025."""

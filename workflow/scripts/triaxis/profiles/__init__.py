@@ -1,0 +1,1 @@
+"""True and hydrostatic mass profiles."""

@@ -11,28 +11,39 @@ import pandas as pd
 from triaxis.datasets.folds import Split, split
 from triaxis.datasets.observation import Observation
 from triaxis.errors import InputError
+from triaxis.graphs.features import GalaxyColumns
+from triaxis.instruments.members import select_members
+from triaxis.instruments.settings import Observing, Survey
+from triaxis.instruments.surveys import observe_galaxies
+from triaxis.instruments.telescopes import observe_images
 from triaxis.maps.store import ImageFiles
 from triaxis.storage import read_metadata, read_table, read_tables
 
 KEY = ["simulation", "group_id", "view"]
 
-_GALAXY_COLUMNS = [
-    "x_mpc", "y_mpc", "r_xy_mpc", "v_los_km_s", "l_v_lsun", "position_angle_rad", "has_axis"
-]  # fmt: skip
+_GALAXY_COLUMNS = ["x_mpc", "y_mpc", "r_xy_mpc", "v_los_km_s", "position_angle_rad", "has_axis"]
+_IDEAL = Observing()
 
 
 class Dataset:
     """`table` has a row per cluster and view, with its fold and labels. Images stay on disk."""
 
-    def __init__(self, files: Mapping[str, Any], min_galaxies: int = 0) -> None:
-        """`files` has the path of `folds`, and lists of `shapes`, `graphs` and `images` paths."""
-        folds = read_table(files["folds"])
-        metadata = read_metadata(files["folds"])
+    def __init__(
+        self, files: Mapping[str, Any], min_galaxies: int = 0, observing: Observing = _IDEAL
+    ) -> None:
+        """`files` has the path of `folds`, and lists of paths for `shapes` and `graphs`.
+
+        `images`, `profiles` and `lensing` are optional. A cluster too coarse for a profile has
+        nulls in those columns. `min_galaxies` counts true members, so that every observing model
+        sees the same clusters.
+        """
+        folds, metadata = read_table(files["folds"]), read_metadata(files["folds"])
+        self.observing = observing
         self.simulations: dict[str, Any] = metadata["simulations"]
-        self._fold_count: int = metadata["count"]
         self.excluded: dict[str, Counter[str]] = {}
+        self._fold_count: int = metadata["count"]
         self._images: dict[str, ImageFiles] = {}
-        self._galaxies: dict[str, dict[str, np.ndarray]] = {}
+        self._galaxies: dict[str, GalaxyColumns] = {}
         tables, labels = [], set()
         for name, origin in self.simulations.items():
             (shapes,) = _of(name, files["shapes"], 0)
@@ -44,15 +55,16 @@ class Dataset:
                 self._images[name] = ImageFiles(images)
                 imaged = table.group_id.isin(self._images[name].index.group_id)
                 table = self._keep(name, table, imaged, "no hot gas in the field")
+            for path in _of(name, [*files.get("profiles", []), *files.get("lensing", [])], 0):
+                table = table.merge(read_table(path), how="left")
             table = self._with_galaxies(name, table, _of(name, files["graphs"], 1))
             least = max(min_galaxies, 0 if images else 1)
-            rich = table.groupby("group_id").galaxies.transform("min") >= least
-            tables.append(self._keep(name, table, rich, f"fewer than {least} galaxies"))
+            tables.append(self._keep(name, table, table.galaxies >= least, f"fewer than {least} galaxies"))
         if len(labels) > 1:
             raise InputError(f"The shapes have different labels, {labels}, and cannot be pooled.")
         self.label: str = labels.pop()
         self.table = pd.concat(tables, ignore_index=True)
-        self._rows = list(self.table[[*KEY, "first_galaxy", "galaxies"]].itertuples(index=False))
+        self._rows = list(self.table[[*KEY, "first_candidate", "candidates"]].itertuples(index=False))
 
     @property
     def image_recipe(self) -> dict[str, Any] | None:
@@ -63,18 +75,33 @@ class Dataset:
         return split(self.table, fold, self._fold_count, simulations)
 
     def observe(self, row: int) -> Observation:
+        """A row under the observing model. Its noise is the same on every call."""
         name, group_id, view, first, count = self._rows[row]
         galaxies = {c: values[first : first + count] for c, values in self._galaxies[name].items()}
         images = self._images[name].read(group_id, view) if self._images else None
-        return Observation(images, galaxies)
+        if (observing := self.observing) == _IDEAL:
+            return Observation(images, galaxies)
+        sky, survey, telescopes = np.random.default_rng([group_id, view, 1]).spawn(3)
+        offset = sky.normal(0, observing.miscentring_mpc, 2)
+        redshift = sky.uniform(*observing.redshift) if observing.redshift else 0.0
+        candidates = observe_galaxies(galaxies, observing.galaxies, offset, survey)
+        if images is not None:
+            recipe = self._images[name].recipe
+            images = observe_images(images, recipe, observing, redshift, offset, telescopes)
+        return Observation(images, select_members(candidates, observing.galaxies, redshift), redshift)
 
     def _with_galaxies(self, name: str, table: pd.DataFrame, paths: list[str]) -> pd.DataFrame:
-        columns = ["group_id", "view", *_GALAXY_COLUMNS]
-        galaxies = read_tables(paths, columns=columns, filters=[("member", "==", True)])
-        self._galaxies[name] = {column: galaxies[column].to_numpy() for column in _GALAXY_COLUMNS}
-        spans = galaxies[["group_id", "view"]].reset_index().groupby(["group_id", "view"])["index"]
-        table = table.join(spans.agg(first_galaxy="min", galaxies="size"), on=["group_id", "view"])
-        counts = {"first_galaxy": 0, "galaxies": 0}
+        survey: Survey = self.observing.galaxies
+        light, keys = f"l_{survey.band}_lsun", ["group_id", "view"]
+        flag = "in_cylinder" if survey.membership == "observed" else "member"
+        galaxies = read_tables(paths, columns=[*keys, *_GALAXY_COLUMNS, light], filters=[(flag, "==", True)])
+        columns = {column: galaxies[column].to_numpy() for column in _GALAXY_COLUMNS}
+        self._galaxies[name] = columns | {"luminosity_lsun": galaxies[light].to_numpy()}
+        spans = galaxies[keys].reset_index().groupby(keys)["index"]
+        table = table.join(spans.agg(first_candidate="min", candidates="size"), on=keys)
+        members = read_tables(paths, columns=["group_id"], filters=[("member", "==", True), ("view", "==", 0)])
+        table["galaxies"] = table.group_id.map(members.group_id.value_counts())
+        counts = dict.fromkeys(["first_candidate", "candidates", "galaxies"], 0)
         return table.fillna(counts).astype(dict.fromkeys(counts, int))
 
     def _keep(self, name: str, table: pd.DataFrame, keep: pd.Series, reason: str) -> pd.DataFrame:

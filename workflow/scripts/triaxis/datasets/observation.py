@@ -12,3 +12,4 @@ class Observation:
     # (4, y, x) in the units of the image files, or None without images.
     images: np.ndarray | None
     galaxies: GalaxyColumns
+    redshift: float = 0.0  # zero for ideal data, which do not depend on it

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
-# The columns of the graph tables, for the galaxies of one cluster in one view.
+# The galaxies of one cluster in one view: x_mpc, y_mpc, r_xy_mpc, v_los_km_s, luminosity_lsun,
+# position_angle_rad and has_axis.
 GalaxyColumns = Mapping[str, np.ndarray]
 
 
 def node_features(galaxies: GalaxyColumns) -> np.ndarray:
     """(n, 3): distance from the central galaxy, line-of-sight velocity and log10 luminosity."""
-    columns = [galaxies["r_xy_mpc"], galaxies["v_los_km_s"], np.log10(galaxies["l_v_lsun"])]
+    columns = [galaxies["r_xy_mpc"], galaxies["v_los_km_s"], np.log10(galaxies["luminosity_lsun"])]
     return np.stack(columns, axis=1, dtype=np.float32)
 
 

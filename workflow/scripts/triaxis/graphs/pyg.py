@@ -26,7 +26,7 @@ def load_graphs(paths: Iterable[PathLike], view: int = 0) -> Iterator[Data]:
     """The graph of each cluster's true members in one view, with its `group_id`."""
     for path in paths:
         table = read_table(path, filters=[("view", "==", view), ("member", "==", True)])
-        for group_id, rows in table.groupby("group_id"):
+        for group_id, rows in table.assign(luminosity_lsun=table.l_v_lsun).groupby("group_id"):
             data = to_data({name: rows[name].to_numpy() for name in rows})
             data.group_id = int(group_id)
             yield data

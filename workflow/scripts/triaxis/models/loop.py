@@ -58,6 +58,7 @@ def fit(
     patience: int,
     seed: int,
     checkpoint: Checkpoint | None = None,
+    max_gradient: float | None = None,
 ) -> pd.DataFrame:
     """Train, leave the network at its best epoch, and return the history.
 
@@ -83,6 +84,8 @@ def fit(
         for loss in losses(rng):
             optimizer.zero_grad()
             loss.backward()
+            if max_gradient:
+                nn.utils.clip_grad_norm_(network.parameters(), max_gradient)
             optimizer.step()
             values.append(loss.item())
         network.eval()

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from triaxis.geometry.shape import ORIENTATIONS
+from triaxis.geometry.shape import AXES, ORIENTATIONS
 
+TARGETS = [*AXES, "b_over_a", "c_over_a", "eps_plus", "eps_cross", "delta_eps"]
 PROBABILITIES = [f"p_{name.lower()}" for name in ORIENTATIONS]
 
 

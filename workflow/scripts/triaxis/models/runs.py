@@ -1,6 +1,7 @@
 """What sets one trained model apart from another of its kind."""
 
 from triaxis.datasets.settings import INPUTS, InputName
+from triaxis.instruments.settings import Observing
 from triaxis.settings import Section
 
 
@@ -10,4 +11,5 @@ class Run(Section):
     seed: int = 0
     all_views: bool = False  # whatever the model's own settings say
     inputs: tuple[InputName, ...] = INPUTS
+    observing: Observing = Observing()
     simulations: tuple[str, ...] | None = None  # those that it trains on; None for all

@@ -4,7 +4,7 @@ import numpy as np
 
 from triaxis.profiles.columns import OVERDENSITIES
 
-_CONCENTRATIONS = np.geomspace(0.5, 30, 800)
+_CONCENTRATIONS = np.geomspace(0.5, 30, 60)
 
 
 def mass_fractions(concentration: np.ndarray) -> np.ndarray:
@@ -17,12 +17,16 @@ def mass_fractions(concentration: np.ndarray) -> np.ndarray:
     return np.exp(np.interp(wanted, thinness, enclosed) - np.interp(log_c, np.log(x), enclosed))
 
 
+_MODELS = np.log(mass_fractions(_CONCENTRATIONS))
+_MODELS -= _MODELS.mean(axis=1, keepdims=True)
+
+
 def fit_concentration(masses_msun: np.ndarray) -> np.ndarray:
     """c = R200c / r_s of profiles (..., 24), by least squares in log mass with a free M200c."""
-    models = np.log(mass_fractions(_CONCENTRATIONS))
-    models -= models.mean(axis=1, keepdims=True)
     logs = np.log(masses_msun).reshape(-1, len(OVERDENSITIES))
-    norms = (models**2).sum(axis=1) / 2
-    blocks = np.array_split(logs, len(logs) // 4096 + 1)
-    best = np.concatenate([(block @ models.T - norms).argmax(axis=1) for block in blocks])
-    return _CONCENTRATIONS[best].reshape(masses_msun.shape[:-1])
+    fit = logs @ _MODELS.T - (_MODELS**2).sum(axis=1) / 2
+    best = fit[:, 1:-1].argmax(axis=1) + 1
+    below, at, above = (fit[np.arange(len(fit)), best + step] for step in (-1, 0, 1))
+    vertex = (above - below) / np.maximum(2 * (2 * at - below - above), 1e-12)
+    step = _CONCENTRATIONS[1] / _CONCENTRATIONS[0]
+    return (_CONCENTRATIONS[best] * step ** np.clip(vertex, -1, 1)).reshape(masses_msun.shape[:-1])

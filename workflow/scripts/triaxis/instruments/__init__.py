@@ -1,0 +1,1 @@
+"""What telescopes and surveys do to ideal images and galaxies."""

@@ -12,7 +12,10 @@ from triaxis.errors import InputError
 def start() -> Any:
     """The `snakemake` object. Messages go to the rule's log and to the terminal."""
     job = sys.modules["__main__"].snakemake
-    handlers: list[logging.Handler] = [logging.FileHandler(job.log[0], "w"), logging.StreamHandler()]
+    handlers: list[logging.Handler] = [
+        logging.FileHandler(job.log[0], "w"),
+        logging.StreamHandler(),
+    ]
     label = " ".join([job.rule, *job.wildcards])
     logging.basicConfig(level=logging.INFO, format=f"[{label}] %(message)s", handlers=handlers)
     sys.excepthook = _report

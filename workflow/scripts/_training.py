@@ -15,5 +15,7 @@ def prepare(job: Any) -> tuple[Dataset, Split, Run, Path, Checkpoint]:
     dataset, run = Dataset(job.input, **job.params.loading), Run(**job.params.run)
     folder = Path(job.output.bundle).parent
     state = [dict(job.params), [(path, Path(path).stat().st_mtime_ns) for path in job.input]]
-    checkpoint = Checkpoint(folder / "checkpoint.pt", hashlib.sha256(repr(state).encode()).hexdigest())
+    checkpoint = Checkpoint(
+        folder / "checkpoint.pt", hashlib.sha256(repr(state).encode()).hexdigest()
+    )
     return dataset, dataset.split(int(job.wildcards.fold), run.simulations), run, folder, checkpoint

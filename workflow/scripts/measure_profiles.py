@@ -9,6 +9,8 @@ job = start()
 clusters, universe = read_clusters(job.input.clusters, *shard_of(job))
 subhalos, views = read_table(job.input.subhalos), Views(**job.params.views)
 with reading_cutouts(job.input.cutouts) as cutouts:
-    profiles, lensing = measure_profiles(cutouts, clusters, subhalos, universe, views, job.params.reach)
+    profiles, lensing = measure_profiles(
+        cutouts, clusters, subhalos, universe, views, job.params.reach
+    )
 write_table(job.output.profiles, profiles)
 write_table(job.output.lensing, lensing)

@@ -36,14 +36,18 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, vect
 
 
 def _shuffle(builder: Any, value: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(value, value, ir.Constant(ir.VectorType(_INT32, len(lanes)), lanes))
+    return builder.shuffle_vector(
+        value, value, ir.Constant(ir.VectorType(_INT32, len(lanes)), lanes)
+    )
 
 
 def _broadcast(context: Any, builder: Any, value: Any, kind: Any, vector: Vector) -> Any:
     if isinstance(kind, Vector):
         return value
     empty = ir.Constant(context.get_value_type(vector), ir.Undefined)
-    first = builder.insert_element(empty, context.cast(builder, value, kind, vector.dtype), _INT32(0))
+    first = builder.insert_element(
+        empty, context.cast(builder, value, kind, vector.dtype), _INT32(0)
+    )
     return _shuffle(builder, first, [0] * vector.width)
 
 
@@ -92,7 +96,9 @@ def _overload(function: Callable[..., Any], emit: Callable[..., Any], arity: int
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pairs = zip(args, signature.args, strict=True)
-        return emit(builder, *(_broadcast(context, builder, *p, signature.return_type) for p in pairs))
+        return emit(
+            builder, *(_broadcast(context, builder, *p, signature.return_type) for p in pairs)
+        )
 
     mixed = [(Vector, Vector), (Vector, types.Number), (types.Number, Vector)]
     for kinds in mixed if arity == 2 else [(Vector,)]:
@@ -108,7 +114,9 @@ def _llvm_function(name: str) -> Callable[..., Any]:
         kind = args[0].type
         signature = ir.FunctionType(kind, [kind] * len(args))
         full_name = f"llvm.{name}.v{kind.count}{kind.element.intrinsic_name}"
-        return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), args)
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, signature, full_name), args
+        )
 
     return emit
 

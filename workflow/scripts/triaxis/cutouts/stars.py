@@ -13,7 +13,9 @@ SECOND = [f"m{a}{b}" for a in "xyz" for b in "xyz"]
 SUMS = ["particles", "m", *FIRST, *SECOND]  # in Msun and Mpc
 
 
-def star_sums(simulation: Simulation, galaxies: pd.DataFrame, part: int, parts: int) -> pd.DataFrame:
+def star_sums(
+    simulation: Simulation, galaxies: pd.DataFrame, part: int, parts: int
+) -> pd.DataFrame:
     """Sums of 1, m, m x and m x x over each galaxy's stars in one part of the snapshot."""
     first, count = galaxies.first_stars.to_numpy(), galaxies.count_stars.to_numpy()
     centres = galaxies[XYZ].to_numpy()

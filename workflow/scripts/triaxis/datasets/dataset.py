@@ -59,12 +59,16 @@ class Dataset:
                 table = table.merge(read_table(path), how="left")
             table = self._with_galaxies(name, table, _of(name, files["graphs"], 1))
             least = max(min_galaxies, 0 if images else 1)
-            tables.append(self._keep(name, table, table.galaxies >= least, f"fewer than {least} galaxies"))
+            tables.append(
+                self._keep(name, table, table.galaxies >= least, f"fewer than {least} galaxies")
+            )
         if len(labels) > 1:
             raise InputError(f"The shapes have different labels, {labels}, and cannot be pooled.")
         self.label: str = labels.pop()
         self.table = pd.concat(tables, ignore_index=True)
-        self._rows = list(self.table[[*KEY, "first_candidate", "candidates"]].itertuples(index=False))
+        self._rows = list(
+            self.table[[*KEY, "first_candidate", "candidates"]].itertuples(index=False)
+        )
 
     @property
     def image_recipe(self) -> dict[str, Any] | None:
@@ -88,18 +92,24 @@ class Dataset:
         if images is not None:
             recipe = self._images[name].recipe
             images = observe_images(images, recipe, observing, redshift, offset, telescopes)
-        return Observation(images, select_members(candidates, observing.galaxies, redshift), redshift)
+        return Observation(
+            images, select_members(candidates, observing.galaxies, redshift), redshift
+        )
 
     def _with_galaxies(self, name: str, table: pd.DataFrame, paths: list[str]) -> pd.DataFrame:
         survey: Survey = self.observing.galaxies
         light, keys = f"l_{survey.band}_lsun", ["group_id", "view"]
         flag = "in_cylinder" if survey.membership == "observed" else "member"
-        galaxies = read_tables(paths, columns=[*keys, *_GALAXY_COLUMNS, light], filters=[(flag, "==", True)])
+        galaxies = read_tables(
+            paths, columns=[*keys, *_GALAXY_COLUMNS, light], filters=[(flag, "==", True)]
+        )
         columns = {column: galaxies[column].to_numpy() for column in _GALAXY_COLUMNS}
         self._galaxies[name] = columns | {"luminosity_lsun": galaxies[light].to_numpy()}
         spans = galaxies[keys].reset_index().groupby(keys)["index"]
         table = table.join(spans.agg(first_candidate="min", candidates="size"), on=keys)
-        members = read_tables(paths, columns=["group_id"], filters=[("member", "==", True), ("view", "==", 0)])
+        members = read_tables(
+            paths, columns=["group_id"], filters=[("member", "==", True), ("view", "==", 0)]
+        )
         table["galaxies"] = table.group_id.map(members.group_id.value_counts())
         counts = dict.fromkeys(["first_candidate", "candidates", "galaxies"], 0)
         return table.fillna(counts).astype(dict.fromkeys(counts, int))

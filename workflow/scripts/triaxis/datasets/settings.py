@@ -22,7 +22,9 @@ class Folds(Section):
     @model_validator(mode="after")
     def _folds_exist(self) -> Self:
         if self.run and max(self.run) >= self.count:
-            raise ValueError(f"`run` names fold {max(self.run)}, but they go up to {self.count - 1}")
+            raise ValueError(
+                f"`run` names fold {max(self.run)}, but they go up to {self.count - 1}"
+            )
         return self
 
     @property

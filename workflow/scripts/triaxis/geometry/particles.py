@@ -25,7 +25,9 @@ def particle_tensors(
         radius, mass = np.linalg.norm(matter["position_mpc"], axis=1), matter["mass_msun"]
         radii = {
             "r200c": cluster["r200c_mpc"],
-            "r500c": float(universe.radius_mpc(overdensity_masses(radius, mass, universe, 500), 500)),
+            "r500c": float(
+                universe.radius_mpc(overdensity_masses(radius, mass, universe, 500), 500)
+            ),
         }
         for tracer, size in radii.items():
             reach = reach_r200c * cluster["r200c_mpc"]

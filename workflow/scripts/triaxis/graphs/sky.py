@@ -72,7 +72,9 @@ def project_galaxies(
             "member": member[k],
             "in_cylinder": inside[kept],
             "has_axis": has_axis,
-            **dict(zip(_PROJECTED, (x[kept], y[kept], r_xy[kept], v_los[kept], angle), strict=True)),
+            **dict(
+                zip(_PROJECTED, (x[kept], y[kept], r_xy[kept], v_los[kept], angle), strict=True)
+            ),
             **{name: values[rows] for name, values in copied.items()},
         }
         tables.append(pd.DataFrame({c: columns[c].astype(kind) for c, kind in COLUMNS.items()}))

@@ -26,4 +26,8 @@ def noise_level(image: np.ndarray, width_mpc: float, field_radius_mpc: float | N
     """The rms of small-scale structure in the outer half of the field, bright spots aside."""
     radius = radii_mpc(len(image), width_mpc) / min(field_radius_mpc or np.inf, width_mpc / 2)
     ripple = np.abs(image - gaussian_filter(image, 1.0))[(radius > 0.5) & (radius < 0.9)]
-    return float(np.sqrt(np.mean(np.sort(ripple)[: -len(ripple) // 10] ** 2.0, dtype=float))) if len(ripple) > 10 else 0.0
+    return (
+        float(np.sqrt(np.mean(np.sort(ripple)[: -len(ripple) // 10] ** 2.0, dtype=float)))
+        if len(ripple) > 10
+        else 0.0
+    )

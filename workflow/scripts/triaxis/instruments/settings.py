@@ -38,7 +38,9 @@ def _with_presets(presets: dict[str, Any]) -> BeforeValidator:
         if not isinstance(value, dict) or "preset" not in value:
             return value
         if (name := str(value["preset"]).lower()) not in presets:
-            raise ValueError(f"no preset is called {value['preset']!r}: choose from {list(presets)}")
+            raise ValueError(
+                f"no preset is called {value['preset']!r}: choose from {list(presets)}"
+            )
         return presets[name] | {key: v for key, v in value.items() if key != "preset"}
 
     return BeforeValidator(expand)
@@ -84,7 +86,9 @@ class Observing(Section):
     @model_validator(mode="after")
     def _redshift_given(self) -> Self:
         if self.redshift is None and (self.y or self.xray or self.galaxies.magnitude_limit):
-            raise ValueError("beams and magnitude limits depend on distance: set `redshift: [low, high]`")
+            raise ValueError(
+                "beams and magnitude limits depend on distance: set `redshift: [low, high]`"
+            )
         if self.redshift and not self.redshift[0] <= self.redshift[1] <= 3:
             raise ValueError("redshift must be [low, high], up to 3")
         return self

@@ -23,7 +23,9 @@ def observe_images(
     width, images = recipe["images"]["width_mpc"], ideal.copy()
     pixel_mpc = width / ideal.shape[-1]
     if offset_mpc.any():
-        images = np.array([shift(i, offset_mpc[::-1] / pixel_mpc, order=1, mode="nearest") for i in images])
+        images = np.array(
+            [shift(i, offset_mpc[::-1] / pixel_mpc, order=1, mode="nearest") for i in images]
+        )
     if observing.redshift:
         images[:3] *= ((1 + recipe["xray"]["redshift"]) / (1 + redshift)) ** 3
     if observing.y:
@@ -34,17 +36,23 @@ def observe_images(
         # Blobs of any size up to the limit, drawn apart for the X-rays and for y.
         for channels in (images[:3], images[3:]):
             field = gaussian_filter(rng.normal(size=ideal.shape[1:]), 10 ** rng.uniform(-0.5, 0.7))
-            channels[:, field < np.quantile(field, rng.uniform(0, observing.masked_fraction))] = np.nan
+            channels[:, field < np.quantile(field, rng.uniform(0, observing.masked_fraction))] = (
+                np.nan
+            )
     if observing.masked_fraction or observing.field_radius_mpc:
         images = np.array([complete(image, width, observing.field_radius_mpc) for image in images])
     return images
 
 
-def _y_map(y: np.ndarray, instrument: YInstrument, pixel_arcmin: float, rng: Generator) -> np.ndarray:
+def _y_map(
+    y: np.ndarray, instrument: YInstrument, pixel_arcmin: float, rng: Generator
+) -> np.ndarray:
     sigma = instrument.beam_arcmin / _FWHM_SIGMA / pixel_arcmin
     # Smoothing white noise by a Gaussian divides its rms by sqrt(4 pi) sigma.
     margin = min(int(3 * sigma), 2 * len(y))
-    white = rng.normal(0, instrument.noise * np.sqrt(4 * np.pi) * sigma, np.add(y.shape, 2 * margin))
+    white = rng.normal(
+        0, instrument.noise * np.sqrt(4 * np.pi) * sigma, np.add(y.shape, 2 * margin)
+    )
     smooth = gaussian_filter(np.pad(y, margin, "edge") + white, sigma)
     return smooth[margin : margin + len(y), margin : margin + len(y)]
 

@@ -72,7 +72,9 @@ def from_yt_table(xray: Xray) -> Emissivity:
             edges, log_t = file["E"][...], file["log_T"][...]
             spectra = [file[f"emissivity_{part}"][...] for part in ("primordial", "metals")]
     except (OSError, KeyError) as error:
-        raise InputError(f"xray.table: {xray.table} is no yt emissivity table ({error}).") from error
+        raise InputError(
+            f"xray.table: {xray.table} is no yt emissivity table ({error})."
+        ) from error
     if spectra[0].ndim != 2:
         raise InputError(f"xray.table: {xray.table} depends on density; use an APEC table.")
     photons = np.diff(edges) / ((edges[1:] + edges[:-1]) / 2 * KEV_ERG)

@@ -56,7 +56,11 @@ def check_gas(name: str, has: dict[str, bool], emissivity: str, settings: Gas) -
     """Refuse a snapshot that lacks what the images need."""
     if not has["gas"]:
         raise InputError(f"{name} is a run without gas, so it has no X-ray or SZ images.")
-    if not has["metallicity"] and settings.metallicity_solar is None and emissivity != "bremsstrahlung":
+    if (
+        not has["metallicity"]
+        and settings.metallicity_solar is None
+        and emissivity != "bremsstrahlung"
+    ):
         raise InputError(
             f"The gas of {name} has no metallicity (GFM_Metallicity or Metallicity). Set "
             "gas.metallicity_solar to a constant, such as 0.3, or give the dataset's name as "

@@ -53,8 +53,12 @@ class ImageFiles:
             for k, file in enumerate(files)
         ]
         self.index = pd.concat(tables).reset_index(names="row")
-        ids, views, file, row = (self.index[c].tolist() for c in ("group_id", "view", "file", "row"))
-        self._place = dict(zip(zip(ids, views, strict=True), zip(file, row, strict=True), strict=True))
+        ids, views, file, row = (
+            self.index[c].tolist() for c in ("group_id", "view", "file", "row")
+        )
+        self._place = dict(
+            zip(zip(ids, views, strict=True), zip(file, row, strict=True), strict=True)
+        )
 
     def read(self, group_id: int, view: int) -> np.ndarray:
         file, row = self._place[group_id, view]

@@ -74,7 +74,9 @@ def _cluster(
         system = halos.draw_system(rng, halos.draw_mass(rng), physics, universe)
         subhalos = join([galaxies.draw_subhalos(rng, halo, physics) for halo in system])
         rich = (subhalos["stellar_mass"] > 1e10) & (rng.random(len(subhalos["mass"])) < 0.5)
-        sites = (np.repeat(subhalos[key][rich], 4, axis=0) for key in ("position", "velocity", "group"))
+        sites = (
+            np.repeat(subhalos[key][rich], 4, axis=0) for key in ("position", "velocity", "group")
+        )
         particles = {
             "gas": join([gas.hot_cells(rng, system, physics), gas.cold_cells(rng, *sites)]),
             "dark_matter": join([halos.dark_matter(rng, halo) for halo in system]),

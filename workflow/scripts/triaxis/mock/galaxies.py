@@ -47,7 +47,8 @@ def draw_subhalos(rng: Generator, halo: Halo, physics: Physics) -> Cells:
     central_velocity = rng.normal(0, 0.12, 3) @ halo.dispersion_km_s
     return {
         "position": halo.centre_mpc + np.vstack([np.zeros(3), offset]),
-        "velocity": halo.velocity_km_s + np.vstack([central_velocity, physics.velocity_bias * motion]),
+        "velocity": halo.velocity_km_s
+        + np.vstack([central_velocity, physics.velocity_bias * motion]),
         "stellar_mass": np.append(central * rng.lognormal(0, 0.35), stars),
         "mass": np.append(bound, np.minimum(total, 0.02 * halo.mass_msun)),
         "axis": np.vstack([sampling.misaligned(rng, halo.frame, 22)[:, 0], axis]),

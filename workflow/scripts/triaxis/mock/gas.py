@@ -107,7 +107,9 @@ def hot_cells(rng: Generator, halos: Sequence[Halo], physics: Physics) -> Cells:
     }
 
 
-def cold_cells(rng: Generator, position: np.ndarray, velocity: np.ndarray, group: np.ndarray) -> Cells:
+def cold_cells(
+    rng: Generator, position: np.ndarray, velocity: np.ndarray, group: np.ndarray
+) -> Cells:
     """Dense cells in galaxies: cold, star-forming with a high effective temperature, or heated.
 
     Any of them would outshine the cluster in X-rays, if the cuts let it through.
@@ -157,7 +159,9 @@ def _sample(rng: Generator, atmosphere: Atmosphere, cells_at_1e14: int) -> Cells
     quantiles, outward = sampling.even_points(rng, count)
     r = edge * quantiles ** (1 / power)
     volume = 4 * np.pi * (halo.radius_mpc * r) ** 3 / (count * power * quantiles)
-    position = atmosphere.centre_mpc + halo.radius_mpc * r[:, None] * (outward @ atmosphere.outer_stretch)
+    position = atmosphere.centre_mpc + halo.radius_mpc * r[:, None] * (
+        outward @ atmosphere.outer_stretch
+    )
     return {
         "position": position,
         "velocity": halo.velocity_km_s + rng.normal(0, 0.2 * halo.circular_km_s, (count, 3)),

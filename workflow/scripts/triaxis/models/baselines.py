@@ -34,7 +34,9 @@ def baseline_predictions(
             "mass": _from_mass(train, test),
             "moments": _from_moments(features, table, split),
         }
-        tables += [test[[*KEY, "fold"]].join(p).assign(model=name) for name, p in predictions.items()]
+        tables += [
+            test[[*KEY, "fold"]].join(p).assign(model=name) for name, p in predictions.items()
+        ]
     return pd.concat(tables, ignore_index=True)
 
 
@@ -67,7 +69,9 @@ def _from_moments(features: np.ndarray, table: pd.DataFrame, split: Split) -> pd
     probabilities = np.tile(_CLASSES[seen[0]], (len(split.test), 1))
     if len(seen) > 1:
         fits = (
-            LogisticRegression(C=c, solver="newton-cholesky").fit(x[split.train], classes[split.train])
+            LogisticRegression(C=c, solver="newton-cholesky").fit(
+                x[split.train], classes[split.train]
+            )
             for c in np.logspace(-3, 1, 5)
         )
         fit = max(fits, key=lambda f: f.score(x[split.validation], classes[split.validation]))

@@ -13,7 +13,9 @@ _SHELLS_R200C = np.geomspace(0.12, 1.25, 17)
 _MIN_CELLS = 5
 
 
-def hydrostatic_masses(gas: Particles, r200c_mpc: float, universe: Universe) -> dict[str, np.ndarray]:
+def hydrostatic_masses(
+    gas: Particles, r200c_mpc: float, universe: Universe
+) -> dict[str, np.ndarray]:
     """Masses at each overdensity, each at its own radius. NaN where there is no solution.
 
     `xray`: M = -r kT / (G mu m_p) (dln n / dln r + dln T / dln r), with the spectroscopic-like

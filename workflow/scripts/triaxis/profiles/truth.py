@@ -41,7 +41,11 @@ def measure_profiles(
         matter, gas = all_matter(kinds), kinds["gas"]
         radius = np.linalg.norm(matter["position_mpc"], axis=1)
         near = radius < reach_r200c * r200c
-        position, mass, radius = matter["position_mpc"][near], matter["mass_msun"][near], radius[near]
+        position, mass, radius = (
+            matter["position_mpc"][near],
+            matter["mass_msun"][near],
+            radius[near],
+        )
         total = overdensity_masses(radius, mass, universe, overdensities)
         radii = universe.radius_mpc(total, overdensities)
         shell = np.searchsorted(radii[::-1], np.linalg.norm(gas["position_mpc"], axis=1))
@@ -61,7 +65,9 @@ def measure_profiles(
         sight_lines = rotations(group_id, views)[:, 2]
         ratios.append(projected_mass_ratio(position, mass, aperture, sight_lines))
     group_ids = pd.Index(ids, np.int64, name="group_id")
-    per_view = pd.MultiIndex.from_product([group_ids, range(views.count)], names=["group_id", "view"])
+    per_view = pd.MultiIndex.from_product(
+        [group_ids, range(views.count)], names=["group_id", "view"]
+    )
     return (
         pd.DataFrame(rows, group_ids, _COLUMNS, float).reset_index(),
         per_view.to_frame(index=False).assign(projected_mass_ratio=np.ravel(ratios)),

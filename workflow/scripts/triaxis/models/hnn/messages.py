@@ -101,7 +101,9 @@ class MessageLayers(nn.Module):
 class _FusedSum(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, receivers: Tensor, sources: Tensor, w: Tensor, graphs: Graphs) -> Tensor:
-        ctx.arrays = r, s, weights = [t.detach().contiguous().numpy() for t in (receivers, sources, w)]
+        ctx.arrays = r, s, weights = [
+            t.detach().contiguous().numpy() for t in (receivers, sources, w)
+        ]
         ctx.graphs, out = graphs, np.zeros_like(r)
         _each_graph(graphs, lambda _, n, edges: kernels.forward(r[n], s[n], edges, weights, out[n]))
         return torch.from_numpy(out)
@@ -113,7 +115,9 @@ class _FusedSum(torch.autograd.Function):
         d_w = np.zeros((len(ctx.graphs.edges), *w.shape), np.float32)
         _each_graph(
             ctx.graphs,
-            lambda k, n, edges: kernels.backward(r[n], s[n], edges, w, g[n], d_r[n], d_s[n], d_w[k]),
+            lambda k, n, edges: kernels.backward(
+                r[n], s[n], edges, w, g[n], d_r[n], d_s[n], d_w[k]
+            ),
         )
         return torch.from_numpy(d_r), torch.from_numpy(d_s), torch.from_numpy(d_w.sum(0)), None
 

@@ -58,7 +58,11 @@ def _blocks(galaxies: GalaxyColumns) -> Iterator[Block]:
     satellites, typical = light * (r > _CENTRAL_MPC), each @ np.sqrt(light)
     core, heavy = light**2 / (light @ light), satellites**2 / (satellites @ satellites + 1e-6)
     yield np.log([light.sum(), light.max(), typical]), 0, {"needs": _L}
-    yield np.log([satellites.max() + 0.01, heavy @ r + 0.02, core @ r + 0.02]), 0, {"needs": _R + _L}
+    yield (
+        np.log([satellites.max() + 0.01, heavy @ r + 0.02, core @ r + 0.02]),
+        0,
+        {"needs": _R + _L},
+    )
     yield from _tensor(z, satellites + 1e-6, _R + _L)
     yield (each * np.sqrt(satellites) / typical) @ basis, _BASIS_SPINS, {"needs": _R + _L}
     yield [heavy @ u, heavy @ u**2], (1, 2), {"needs": _R + _L}

@@ -44,7 +44,9 @@ class ImageFeatures(nn.Module):
     def __init__(self, pixels: int) -> None:
         super().__init__()
         axis = (torch.arange(pixels) - (pixels - 1) / 2) / (pixels / 2)
-        z = torch.complex(axis[None, :].expand(pixels, -1), axis[:, None].expand(-1, pixels)).ravel()
+        z = torch.complex(
+            axis[None, :].expand(pixels, -1), axis[:, None].expand(-1, pixels)
+        ).ravel()
         # Rings are evenly spaced in the logarithm of radius, softened at the centre.
         place = torch.asinh(z.abs() / 0.06) / torch.asinh(torch.tensor(1 / 0.06)) * (RINGS + 0.3)
         rings = torch.exp(-(((place[:, None] - torch.arange(RINGS) - 0.6) / 0.7) ** 2))
@@ -83,6 +85,8 @@ class ImageFeatures(nn.Module):
         lumps = lumps[:, :, : len(_CLUMP_SPINS)].unflatten(3, (-1, 2)).sum(4)
         lumps = lumps / (lumps[:, :, :1].real + 1e-3).sqrt()
         shape = profile - profile.mean(2, keepdim=True)
-        channels = torch.cat([flux, shape, scatter, harmonics[:, :, 1:].flatten(2), lumps.flatten(2)], 2)
+        channels = torch.cat(
+            [flux, shape, scatter, harmonics[:, :, 1:].flatten(2), lumps.flatten(2)], 2
+        )
         colours = [profile[:, a] - profile[:, b] for a, b in _PAIRS]
         return torch.cat([channels.flatten(1), *colours], dim=1)

@@ -37,7 +37,9 @@ class Inputs(nn.Module):
 
     def measure(self, observations: Sequence[Observation], images: Tensor | None = None) -> Tensor:
         """Unscaled features. Pass `images` to take gradients with respect to them."""
-        rows = [np.append(o.redshift, galaxy_features.galaxy_features(o.galaxies)) for o in observations]
+        rows = [
+            np.append(o.redshift, galaxy_features.galaxy_features(o.galaxies)) for o in observations
+        ]
         parts = [torch.from_numpy(np.array(rows, np.complex64)).to(self.guide.device)]
         if self.images:
             if images is None:
@@ -52,7 +54,9 @@ class Inputs(nn.Module):
 
     def draw_subsets(self, count: int) -> Tensor:
         """For training: often everything, else some of y, X-rays and galaxies, each perhaps in part."""
-        groups = torch.tensor([0 if n == "y" else 1 if n in IMAGE_INPUTS else 2 for n in self.names])
+        groups = torch.tensor(
+            [0 if n == "y" else 1 if n in IMAGE_INPUTS else 2 for n in self.names]
+        )
         chance = torch.tensor([{"y": 1.0, "r_xy": 0.95}.get(name, 0.7) for name in self.names])
         kept = (torch.rand(count, 3) < 0.55)[:, groups] & (torch.rand(count, len(chance)) < chance)
         subsets = (kept * (1 << torch.arange(len(chance)))).sum(1)

@@ -29,6 +29,8 @@ def triangular(diagonal: Tensor, below: Tensor) -> Tensor:
     """A lower-triangular matrix: a unit one with `below`, its rows scaled by exp(diagonal)."""
     size = diagonal.shape[-1]
     rows, columns = torch.tril_indices(size, size, -1, device=diagonal.device)
-    flat = below.new_zeros(*below.shape[:-1], size * size).index_copy(-1, rows * size + columns, below)
+    flat = below.new_zeros(*below.shape[:-1], size * size).index_copy(
+        -1, rows * size + columns, below
+    )
     unit = flat.unflatten(-1, (size, size)) + torch.eye(size, device=diagonal.device)
     return diagonal.exp()[..., None] * unit

@@ -20,7 +20,10 @@ class LinearGuess(nn.Module):
     def __init__(self, features: Sequence[Kind], targets: Sequence[Kind], subsets: int) -> None:
         super().__init__()
         self._blocks = [
-            [[k for k, kind in enumerate(kinds) if kind[:2] == turning] for kinds in (features, targets)]
+            [
+                [k for k, kind in enumerate(kinds) if kind[:2] == turning]
+                for kinds in (features, targets)
+            ]
             for turning in sorted({kind[:2] for kind in targets})
         ]
         self._held_out: list[Tensor] = []
@@ -34,7 +37,10 @@ class LinearGuess(nn.Module):
         self._held_out = []
         for k, (columns, outputs) in enumerate(self._blocks):
             both = torch.cat([x[:, columns], y[:, outputs]], dim=1).cpu()
-            parts = (torch.view_as_real(both[inner_fold.cpu() == f]).mT.flatten(0, 1).double() for f in range(INNER_FOLDS))
+            parts = (
+                torch.view_as_real(both[inner_fold.cpu() == f]).mT.flatten(0, 1).double()
+                for f in range(INNER_FOLDS)
+            )
             grams = torch.stack([part.T @ part for part in parts]) / len(both)
             weights = torch.zeros(INNER_FOLDS + 1, len(distinct), len(columns), len(outputs))
             errors, solved = torch.zeros(len(distinct), len(outputs)), {}
@@ -53,7 +59,9 @@ class LinearGuess(nn.Module):
         guess = x.new_zeros(len(x), self.residual.shape[1])
         for k, (columns, outputs) in enumerate(self._blocks):
             stored = self.get_buffer(f"weights_{k}")
-            weights = stored[subset] if inner_fold is None else self._held_out[k][inner_fold, subset]
+            weights = (
+                stored[subset] if inner_fold is None else self._held_out[k][inner_fold, subset]
+            )
             parts = torch.view_as_real(x[:, columns]).mT @ weights
             guess[:, outputs] = torch.complex(parts[:, 0], parts[:, 1])
         return guess

@@ -64,15 +64,23 @@ class TensorNetwork(nn.Module):
         self.dropout = nn.Dropout(dropout)
         self.from_features = Linear(members, self.input_frames.width, width, gain=0.5)
         self.from_guess = Linear(members, self.target_frames.width + len(self.inputs.names), width)
-        self.trunk = nn.Sequential(*(Residual(members, width, dropout / 3) for _ in range(2)), nn.SiLU())
+        self.trunk = nn.Sequential(
+            *(Residual(members, width, dropout / 3) for _ in range(2)), nn.SiLU()
+        )
         self.to_mixture = Linear(members, width, components * sum(_PER_COMPONENT), gain=0.1)
         with torch.no_grad():  # start the components apart
-            self.to_mixture.bias.view(members, components, -1)[..., 1 : 1 + SHAPE_SIZE].normal_(0, 0.5)
+            self.to_mixture.bias.view(members, components, -1)[..., 1 : 1 + SHAPE_SIZE].normal_(
+                0, 0.5
+            )
         if profiles:
             self.profile_context = Linear(members, width, _PROFILE_WIDTH)
             self.profile_shape = Linear(members, SHAPE_SIZE, _PROFILE_WIDTH)
-            self.to_profile = Linear(members, _PROFILE_WIDTH + SHAPE_SIZE, 2 * PROFILE_SIZE, gain=0.1)
-            self.profile_below = nn.Parameter(torch.zeros(members, PROFILE_SIZE * (PROFILE_SIZE - 1) // 2))
+            self.to_profile = Linear(
+                members, _PROFILE_WIDTH + SHAPE_SIZE, 2 * PROFILE_SIZE, gain=0.1
+            )
+            self.profile_below = nn.Parameter(
+                torch.zeros(members, PROFILE_SIZE * (PROFILE_SIZE - 1) // 2)
+            )
 
     def forward(
         self, features: Tensor, subset: Tensor, frame: Tensor, inner_fold: Tensor | None = None
@@ -95,25 +103,39 @@ class TensorNetwork(nn.Module):
         hidden = functional.silu(self.profile_context(mixture.hidden)[:, :, None] + from_shape)
         out = self.to_profile(torch.cat([hidden.flatten(1, 2), flat], dim=-1))
         mean, log_precision = out.unflatten(1, shape.shape[1:3]).chunk(2, dim=-1)
-        return mean, log_precision, triangular(mean.new_zeros(self.members, PROFILE_SIZE), self.profile_below)
+        return (
+            mean,
+            log_precision,
+            triangular(mean.new_zeros(self.members, PROFILE_SIZE), self.profile_below),
+        )
 
     def log_probability(self, mixture: Mixture, targets: Tensor, frame: Tensor) -> Tensor:
         """(2, members, rows): of the shape, and of the profiles given it, in scaled units."""
         real = self.target_frames.enter(self.target_scaler(targets), mixture.angle, frame)
-        profile, shape = ((real - mixture.guess) / mixture.error).split([self.profile_size, SHAPE_SIZE], 1)
+        profile, shape = ((real - mixture.guess) / mixture.error).split(
+            [self.profile_size, SHAPE_SIZE], 1
+        )
         cooling, jacobian = self.temperature.log() * (not self.training), mixture.error.log()
         log_precision = mixture.log_precision - cooling[0]
-        z = (triangular(log_precision, mixture.below) * (shape[:, None] - mixture.mean)[..., None, :]).sum(-1)
+        z = (
+            triangular(log_precision, mixture.below) * (shape[:, None] - mixture.mean)[..., None, :]
+        ).sum(-1)
         of_shape = (mixture.log_weight + (log_precision - z**2 / 2).sum(-1)).logsumexp(-1)
         of_shape = of_shape - jacobian[:, -SHAPE_SIZE:].sum(1)
         if not self.profile_size:
             return torch.stack([of_shape, torch.zeros_like(of_shape)])
-        mean, log_precision, factor = self.profile_gaussian(mixture, shape[:, None].expand(self.members, -1, -1, -1))
+        mean, log_precision, factor = self.profile_gaussian(
+            mixture, shape[:, None].expand(self.members, -1, -1, -1)
+        )
         log_precision = log_precision[:, :, 0] - cooling[1]
         z = ((profile - mean[:, :, 0]) @ factor.mT) * log_precision.exp()
-        return torch.stack([of_shape, (log_precision - z**2 / 2 - jacobian[:, :-SHAPE_SIZE]).sum(-1)])
+        return torch.stack(
+            [of_shape, (log_precision - z**2 / 2 - jacobian[:, :-SHAPE_SIZE]).sum(-1)]
+        )
 
     def restore(self, mixture: Mixture, draws: Tensor, frame: Tensor) -> Tensor:
         """Draws (members, rows, draws, targets) as unscaled coordinates on the sky."""
         real = mixture.guess[:, None] + mixture.error[:, None] * draws
-        return self.target_scaler.restore(self.target_frames.leave(real, mixture.angle[:, None], frame[:, None]))
+        return self.target_scaler.restore(
+            self.target_frames.leave(real, mixture.angle[:, None], frame[:, None])
+        )

@@ -29,13 +29,19 @@ def sample(network: TensorNetwork, features: Tensor, subset: Tensor, count: int)
     rows, members, device = len(features), network.members, features.device
     draws = max(count // (members * FRAMES), 1)
     frame = _ordered_frames(network, features, subset).flatten()
-    mixture = network(features.repeat_interleave(FRAMES, 0), subset.repeat_interleave(FRAMES), frame)
-    uniform = _uniform(members, draws, 1 + SHAPE_SIZE + network.profile_size).to(device).tile(rows, 1, 1)
+    mixture = network(
+        features.repeat_interleave(FRAMES, 0), subset.repeat_interleave(FRAMES), frame
+    )
+    uniform = (
+        _uniform(members, draws, 1 + SHAPE_SIZE + network.profile_size).to(device).tile(rows, 1, 1)
+    )
     normal = torch.special.ndtri(uniform[..., 1:])
     cumulative = mixture.log_weight.exp().cumsum(-1)[:, :, None, :-1]
     component = (uniform[..., :1] > cumulative).sum(-1, keepdim=True)
     spread = torch.linalg.inv(triangular(mixture.log_precision, mixture.below))
-    noise = torch.einsum("mrcij,mrdj->mrdci", spread, normal[..., :SHAPE_SIZE]) * network.temperature[0]
+    noise = (
+        torch.einsum("mrcij,mrdj->mrdci", spread, normal[..., :SHAPE_SIZE]) * network.temperature[0]
+    )
     values = (mixture.mean[:, :, None] + noise).take_along_dim(component[..., None], 3)[:, :, :, 0]
     if network.profile_size:
         mean, log_precision, factor = network.profile_gaussian(mixture, values)
@@ -50,7 +56,9 @@ def quantities(coordinates: np.ndarray) -> Samples:
     values = shape.describe(q) | to_columns(q)
     if coordinates.shape[-1] > len(targets.SHAPE_KINDS):
         total, gas, ratio = targets.decode_profiles(coordinates[..., : targets.PROFILE_SIZE].real)
-        values |= dict(zip(TOTAL + GAS, [*np.moveaxis(total, -1, 0), *np.moveaxis(gas, -1, 0)], strict=True))
+        values |= dict(
+            zip(TOTAL + GAS, [*np.moveaxis(total, -1, 0), *np.moveaxis(gas, -1, 0)], strict=True)
+        )
         values |= {"concentration": fit_concentration(total), "projected_mass_ratio": ratio}
     return values
 
@@ -65,7 +73,9 @@ def _ordered_frames(network: TensorNetwork, features: Tensor, subset: Tensor) ->
     scaled, angle = network.inputs(features, subset)
     frames = network.input_frames
     sky = torch.arange(FRAMES // 2, device=features.device)
-    keys = frames.enter((scaled * ~frames.odd * (frames.spin > 0))[:, None], angle[:, None], sky[None])
+    keys = frames.enter(
+        (scaled * ~frames.odd * (frames.spin > 0))[:, None], angle[:, None], sky[None]
+    )
     order = keys.sum(-1).argsort(dim=1, stable=True)
     return torch.cat([order, order + FRAMES // 2], dim=1)
 
@@ -73,5 +83,7 @@ def _ordered_frames(network: TensorNetwork, features: Tensor, subset: Tensor) ->
 @cache
 def _uniform(members: int, draws: int, dimensions: int) -> Tensor:
     """(members, frames, draws, dimensions). A frame and its mirror image share their numbers."""
-    points = torch.quasirandom.SobolEngine(dimensions, scramble=True, seed=0).draw(members * draws * FRAMES // 2)
+    points = torch.quasirandom.SobolEngine(dimensions, scramble=True, seed=0).draw(
+        members * draws * FRAMES // 2
+    )
     return points.clamp(1e-6, 1 - 1e-6).view(members, FRAMES // 2, draws, -1).tile(1, 2, 1, 1)

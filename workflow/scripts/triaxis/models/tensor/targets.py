@@ -40,7 +40,11 @@ def decode_shape(values: np.ndarray) -> np.ndarray:
     round_part, shear_part = scale * np.cosh(amount), scale * np.sinh(amount) / amount * shear
     trace, quadrupole = round_part**2 + np.abs(shear_part) ** 2, 2 * round_part * shear_part
     mixed = sigma * (round_part * tilt + shear_part * tilt.conj())
-    xx, yy, zz = trace + quadrupole.real, trace - quadrupole.real, sigma**2 * (1 + np.abs(tilt) ** 2)
+    xx, yy, zz = (
+        trace + quadrupole.real,
+        trace - quadrupole.real,
+        sigma**2 * (1 + np.abs(tilt) ** 2),
+    )
     return from_columns(np.stack([xx, yy, zz, quadrupole.imag, mixed.real, mixed.imag], axis=-1))
 
 

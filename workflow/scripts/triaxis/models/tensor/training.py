@@ -35,7 +35,11 @@ _TEMPERATURES = np.geomspace(0.8, 2, 11)
 
 
 def train(
-    dataset: Dataset, split: Split, run: Run, settings: TensorModel, checkpoint: loop.Checkpoint | None
+    dataset: Dataset,
+    split: Split,
+    run: Run,
+    settings: TensorModel,
+    checkpoint: loop.Checkpoint | None,
 ) -> tuple[TensorNetwork, pd.DataFrame]:
     torch.manual_seed(run.seed)
     table, recipe, device = dataset.table, dataset.image_recipe, loop.best_device()
@@ -53,22 +57,34 @@ def train(
     def load(rows: np.ndarray) -> tuple[Tensor, Tensor, np.ndarray]:
         rows = rows[table[TOTAL[0]].notna().to_numpy()[rows]] if has_profiles else rows
         labels = table.iloc[rows]
-        parts = [*[targets.encode_profiles(labels) for _ in range(has_profiles)], targets.encode_shape(labels)]
+        parts = [
+            *[targets.encode_profiles(labels) for _ in range(has_profiles)],
+            targets.encode_shape(labels),
+        ]
         return measure(network, dataset, rows), torch.tensor(np.hstack(parts), device=device), rows
 
     (x, y, rows), (held_x, held_y, _) = load(split.train), load(split.validation)
     inner_fold = torch.tensor(pd.factorize(table.family.iloc[rows])[0] % INNER_FOLDS, device=device)
     network.inputs.scaler.fit(x)
     network.target_scaler.fit(y)
-    network.linear.fit(network.inputs.scaler(x), network.target_scaler(y), inner_fold, network.inputs.masks)
+    network.linear.fit(
+        network.inputs.scaler(x), network.target_scaler(y), inner_fold, network.inputs.masks
+    )
 
-    def log_probability(x: Tensor, y: Tensor, subset: Tensor, frame: Tensor, fold: Tensor | None = None) -> Tensor:
+    def log_probability(
+        x: Tensor, y: Tensor, subset: Tensor, frame: Tensor, fold: Tensor | None = None
+    ) -> Tensor:
         return network.log_probability(network(x, subset, frame, fold), y, frame)
 
     def losses(rng: np.random.Generator) -> Iterator[Tensor]:
         for batch in loop.batches(rng.permutation(len(x)), settings.batch_size):
-            subset, frame = network.inputs.draw_subsets(len(batch)), torch.randint(FRAMES, (len(batch),))
-            scores = log_probability(x[batch], y[batch], subset, frame.to(device), inner_fold[batch])
+            subset, frame = (
+                network.inputs.draw_subsets(len(batch)),
+                torch.randint(FRAMES, (len(batch),)),
+            )
+            scores = log_probability(
+                x[batch], y[batch], subset, frame.to(device), inner_fold[batch]
+            )
             yield -scores[0].mean() - _PROFILE_WEIGHT * scores[1].mean()
 
     held_subset = network.inputs.draw_subsets(len(held_x))
@@ -114,11 +130,17 @@ def measure(network: TensorNetwork, dataset: Dataset, rows: np.ndarray) -> Tenso
 
 
 def predict(
-    network: TensorNetwork, features: Tensor, inputs: Collection[str], truth: pd.DataFrame, samples: int
+    network: TensorNetwork,
+    features: Tensor,
+    inputs: Collection[str],
+    truth: pd.DataFrame,
+    samples: int,
 ) -> pd.DataFrame:
     subset = torch.full((len(features),), network.inputs.subset(inputs), device=features.device)
     tables = [
-        summarise(posterior.sample(network, features[rows], subset[rows], samples), truth.iloc[rows])
+        summarise(
+            posterior.sample(network, features[rows], subset[rows], samples), truth.iloc[rows]
+        )
         for rows in progress(loop.batches(np.arange(len(features)), 128), "posteriors")
     ]
     return pd.concat(tables, ignore_index=True)

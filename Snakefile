@@ -20,6 +20,17 @@ include: "rules/images.smk"
 include: "rules/graphs.smk"
 include: "rules/profiles.smk"
 include: "rules/training.smk"
+include: "rules/evaluation.smk"
+include: "rules/figures.smk"
+
+
+report: "workflow/report/workflow.rst"
+
+
+rule all:
+    default_target: True
+    input:
+        rules.write_report.output,
 
 
 rule catalog:
@@ -50,3 +61,24 @@ rule graphs:
 rule train:
     input:
         predictions(plan.scored),
+
+
+rule scores:
+    input:
+        rules.score_models.output,
+        rules.plot_accuracy.output,
+
+
+rule ablation:
+    input:
+        gallery_target("Ablation", "a name under ablations.run, and a model that is trained"),
+
+
+rule saliency:
+    input:
+        gallery_target("Saliency", "a snapshot, and an image among training.inputs"),
+
+
+rule profiles:
+    input:
+        gallery_target("Profiles", "a snapshot, and y among training.inputs"),

@@ -66,12 +66,41 @@ folds:
   min_galaxies: 0             # clusters with fewer are left out, and counted
 
 training:
-  models: [hnn]
+  models: [tensor, hnn]       # ours, and the shape paper's
   inputs: [soft, medium, hard, "y", r_xy, v_rad, l_v, alpha, phi]
   seeds: 3                    # repeats of each model, for error bars
   simulations: null           # the names to train on; null for all. All are tested
   transfer: true              # with several simulations, also train on each alone
   hnn_on_all_views: false     # an extra hnn, to tell the gain of more views from that of a model
+  forest_on_scaled_field: false   # an extra forest whose field follows the true R200c: a leak
+  observing_effects: true     # retrain with each observing effect alone, to show what it costs
+
+observing:                    # ideal data by default; docs/observing.md has presets and examples
+  redshift: null              # [low, high]; each cluster is seen at a redshift drawn from it
+  "y": null                   # planck | act | spt | {beam_arcmin: FWHM, noise: RMS}
+  xray: null                  # erosita | rosat | {preset: rosat, exposure_s: 2.0e+4}
+  field_radius_mpc: null      # images are blank outside it
+  masked_fraction: 0.0        # the most that masks may cover
+  miscentring_mpc: 0.0        # rms per axis
+  galaxies:
+    membership: fof           # fof (the true members) | observed (by aperture and velocity)
+    band: v                   # v | g | r
+    magnitude_limit: null     # apparent
+    completeness: 1.0
+    velocity_error_km_s: 0.0
+    aperture_mpc: null
+    velocity_window_km_s: 2500.0
+
+tensor:
+  members: 4                  # networks in each fold's ensemble
+  width: 128
+  components: 4               # Gaussians per network
+  dropout: 0.3
+  learning_rate: 3.0e-3
+  weight_decay: 1.5
+  batch_size: 256
+  epochs: 12                  # passes over every view of every cluster
+  samples: 1024               # of the posterior, per prediction
 
 hnn:                          # Delgado et al. 2025, section 2.3.7
   learning_rate: 8.0e-3
@@ -82,8 +111,16 @@ hnn:                          # Delgado et al. 2025, section 2.3.7
   max_epochs: 1000
   views: 1                    # how many of the stored views it trains on
 
+forest:                       # Ferragamo et al. 2023; these values are our choices
+  latent: 150
+  learning_rate: 2.0e-3
+  batch_size: 64
+  epochs: 20
+  trees: 200
+  scaled_width_r200c: 2.0     # for training.forest_on_scaled_field
+
 ablations:
-  models: [hnn]
+  models: [tensor, hnn]
   run: null                   # the names to train; null for all
   without:                    # with the full model, these make 31
     no_soft: [soft]
@@ -116,6 +153,10 @@ ablations:
     gnn_no_phi: [soft, medium, hard, "y", phi]
     gnn_no_v_rad: [soft, medium, hard, "y", v_rad]
     gnn_no_edges: [soft, medium, hard, "y", alpha, phi]
+
+predict:                      # for the `predict` target; see docs/observing.md
+  clusters: null              # a table of observed clusters
+  model: null                 # a bundle; null for the tensor model that this workflow trains
 
 jobs:
   shards: null                # jobs per stage and simulation; null gives one per 4 GB, from 2 to 64

@@ -1,13 +1,16 @@
+import re
 import sys
 from pathlib import Path
 
 SCRIPTS = Path(workflow.basedir) / "workflow" / "scripts"
 sys.path.insert(0, str(SCRIPTS))
 
+import snakemake
 from snakemake.exceptions import WorkflowError
 
 from triaxis.config import validate
 from triaxis.errors import InputError
+from triaxis.figures.captions import CAPTIONS
 from triaxis.fingerprint import fingerprint
 from triaxis.plan import Plan
 
@@ -96,23 +99,79 @@ def dataset_files(profiles=False):
     return files
 
 
-def loading():
-    return {"min_galaxies": settings.folds.min_galaxies}
-
-
 def run_settings(wildcards):
     if wildcards.run not in plan.runs:
         raise WorkflowError(f"The config asks for no model {wildcards.run}: {list(plan.runs)}.")
     return plan.runs[wildcards.run].model_dump(mode="json")
 
 
-def fold_files(runs, file):
+def names(runs):
+    return [run.name for run in runs]
+
+
+def fold_files(run_names, file):
     pattern = "<results>/models/{run}/fold_{fold}/{file}"
-    return expand(pattern, run=[run.name for run in runs], fold=settings.folds.tested, file=file)
+    return [pattern.format(run=r, fold=k, file=file) for r in run_names for k in settings.folds.tested]
+
+
+def bundle_files(run, fold):
+    return [f"<results>/models/{run}/fold_{fold}/{f}" for f in ("bundle.json", "weights.safetensors")]
 
 
 def predictions(runs):
-    return fold_files(runs, "predictions.parquet")
+    return fold_files(names(runs), "predictions.parquet")
+
+
+def subset_predictions():
+    return fold_files(names(plan.tensor), "subsets.parquet")
+
+
+def shape_predictions():
+    return [*predictions(plan.scored), *subset_predictions(), *rules.fit_shape_baselines.output]
+
+
+def profile_predictions():
+    if not plan.forests:
+        return []
+    return [*predictions(plan.forests), *rules.fit_profile_baselines.output]
+
+
+def of_sample(patterns, particles=False):
+    known = plan.with_snapshot if particles else plan.simulations
+    return outputs_of(plan.sample, patterns) if plan.sample in known else []
+
+
+def gallery(folder):
+    return report(
+        directory(f"<results>/reports/{folder}"),
+        caption="../workflow/report/figure.rst",
+        category=folder.capitalize(),
+        patterns=["{figure}.png"],
+        labels={"figure": "{figure}"},
+    )
+
+
+def sections():
+    """The report's galleries, less those that this config or these simulations cannot give."""
+    possible = {
+        "Accuracy": (rules.plot_accuracy, True),
+        "Calibration": (rules.plot_calibration, plan.tensor),
+        "Profiles": (rules.plot_profiles, plan.forests),
+        "Observing": (rules.plot_effects, plan.effects),
+        "Ablation": (rules.plot_ablations, any("." in name for name in names(plan.ablations))),
+        "Saliency": (rules.plot_saliency, plan.with_saliency),
+        "Sample": (rules.plot_sample, True),
+    }
+    return {title: rule.output.figures for title, (rule, wanted) in possible.items() if wanted}
+
+
+def gallery_target(title, requirement):
+    def path(_):
+        if title not in sections():
+            raise WorkflowError(f"The {title.lower()} target needs {requirement}.")
+        return sections()[title]
+
+    return path
 
 
 def training_outputs():

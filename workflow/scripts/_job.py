@@ -6,6 +6,9 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any
 
+# Snakemake puts this folder last, so an installed Triaxis of another version would win.
+sys.path.insert(0, str(Path(__file__).parent))
+
 from triaxis.errors import InputError
 
 

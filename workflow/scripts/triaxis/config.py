@@ -8,11 +8,14 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, PositiveInt, ValidationError, model_validator
 
 from triaxis.cutouts.settings import Cutouts
-from triaxis.datasets.settings import INPUTS, Folds, Input
+from triaxis.datasets.settings import IMAGE_INPUTS, INPUTS, Folds, Input
 from triaxis.errors import InputError
 from triaxis.geometry.settings import Shapes, Views
+from triaxis.instruments.settings import Observing
 from triaxis.maps.settings import Gas, Images, Xray
+from triaxis.models.forest.settings import Forest
 from triaxis.models.hnn.settings import Hnn
+from triaxis.models.tensor.settings import TensorModel
 from triaxis.settings import AnyCase, Name, Section
 from triaxis.simulations.settings import Galaxies, Selection, Source
 
@@ -24,16 +27,18 @@ class Jobs(Section):
 
 
 class Training(Section):
-    models: list[ShapeModel] = Field(["hnn"], min_length=1)
+    models: list[ShapeModel] = Field(["tensor", "hnn"], min_length=1)
     inputs: list[Input] = Field(list(INPUTS), min_length=1)
     seeds: PositiveInt = 3
     simulations: list[Name] | None = Field(None, min_length=1)
     transfer: bool = True
     hnn_on_all_views: bool = False
+    forest_on_scaled_field: bool = False
+    observing_effects: bool = True
 
 
 class Ablations(Section):
-    models: list[ShapeModel] = ["hnn"]
+    models: list[ShapeModel] = ["tensor", "hnn"]
     without: dict[Name, Annotated[list[Input], Field(min_length=1)] | None] = {}
     run: list[Name] | None = None
 
@@ -42,6 +47,11 @@ class Ablations(Section):
         if unknown := set(self.run or ()) - self.without.keys():
             raise ValueError(f"`run` names {sorted(unknown)}, which `without` does not list")
         return self
+
+
+class Predict(Section):
+    clusters: str | None = None
+    model: str | None = None
 
 
 class Config(Section):
@@ -56,8 +66,12 @@ class Config(Section):
     gas: Gas = Gas()
     folds: Folds = Folds()
     training: Training = Training()
+    observing: Observing = Observing()
+    tensor: TensorModel = TensorModel()
     hnn: Hnn = Hnn()
+    forest: Forest = Forest()
     ablations: Ablations = Ablations()
+    predict: Predict = Predict()
     jobs: Jobs = Jobs()
     pathvars: dict[str, str] = {}
 
@@ -73,6 +87,23 @@ class Config(Section):
             raise ValueError(
                 f"cutouts.radius_mpc must be at least {corner + 0.005:.2f}, to hold a field of "
                 "images.width_mpc and images.depth_mpc in every view"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _observing_is_possible(self) -> Self:
+        observing, survey = self.observing, self.observing.galaxies
+        reach = (survey.aperture_mpc or 0) + 3 * observing.miscentring_mpc
+        if survey.membership == "observed" and reach > self.galaxies.cylinder_radius_mpc:
+            raise ValueError(
+                f"galaxies.cylinder_radius_mpc must be at least {reach:g}, to hold "
+                "observing.galaxies.aperture_mpc about a wrong centre"
+            )
+        with_xrays = set(self.training.inputs) & set(IMAGE_INPUTS[:3])
+        if with_xrays and not all(map(self.xray.holds_at, observing.redshift or ())):
+            raise ValueError(
+                "observing.redshift must lie within 10% in 1 + z of xray.redshift, which sets the "
+                "bands' rest-frame energies. Change one, or leave the X-rays out of training.inputs"
             )
         return self
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from triaxis.datasets.folds import Split, split
 from triaxis.datasets.observation import Observation
+from triaxis.datasets.settings import KEY
 from triaxis.errors import InputError
 from triaxis.graphs.features import GalaxyColumns
 from triaxis.instruments.members import select_members
@@ -17,9 +18,8 @@ from triaxis.instruments.settings import Observing, Survey
 from triaxis.instruments.surveys import observe_galaxies
 from triaxis.instruments.telescopes import observe_images
 from triaxis.maps.store import ImageFiles
+from triaxis.profiles.columns import TOTAL
 from triaxis.storage import read_metadata, read_table, read_tables
-
-KEY = ["simulation", "group_id", "view"]
 
 _GALAXY_COLUMNS = ["x_mpc", "y_mpc", "r_xy_mpc", "v_los_km_s", "position_angle_rad", "has_axis"]
 _IDEAL = Observing()
@@ -62,6 +62,9 @@ class Dataset:
             tables.append(
                 self._keep(name, table, table.galaxies >= least, f"fewer than {least} galaxies")
             )
+            if TOTAL[0] in table and (coarse := tables[-1][TOTAL[0]].isna()).any():
+                reason = "too coarse for a profile, so left out of profile scores and of training the tensor model"
+                self.excluded[name][reason] = tables[-1].group_id[coarse].nunique()
         if len(labels) > 1:
             raise InputError(f"The shapes have different labels, {labels}, and cannot be pooled.")
         self.label: str = labels.pop()
@@ -80,21 +83,32 @@ class Dataset:
 
     def observe(self, row: int) -> Observation:
         """A row under the observing model. Its noise is the same on every call."""
-        name, group_id, view, first, count = self._rows[row]
+        name, _, _, first, count = self._rows[row]
         galaxies = {c: values[first : first + count] for c, values in self._galaxies[name].items()}
-        images = self._images[name].read(group_id, view) if self._images else None
-        if (observing := self.observing) == _IDEAL:
+        images = self.images(row) if self._images else None
+        if self.observing == _IDEAL:
             return Observation(images, galaxies)
-        sky, survey, telescopes = np.random.default_rng([group_id, view, 1]).spawn(3)
-        offset = sky.normal(0, observing.miscentring_mpc, 2)
-        redshift = sky.uniform(*observing.redshift) if observing.redshift else 0.0
-        candidates = observe_galaxies(galaxies, observing.galaxies, offset, survey)
-        if images is not None:
-            recipe = self._images[name].recipe
-            images = observe_images(images, recipe, observing, redshift, offset, telescopes)
-        return Observation(
-            images, select_members(candidates, observing.galaxies, redshift), redshift
-        )
+        survey, (redshift, offset) = self.observing.galaxies, self._pointing(row)
+        candidates = observe_galaxies(galaxies, survey, offset, self._random(row, 1))
+        return Observation(images, select_members(candidates, survey, redshift), redshift)
+
+    def images(self, row: int) -> np.ndarray:
+        name, group_id, view, _, _ = self._rows[row]
+        files = self._images[name]
+        ideal = files.read(group_id, view)
+        if self.observing == _IDEAL:
+            return ideal
+        pointing, rng = self._pointing(row), self._random(row, 2)
+        return observe_images(ideal, files.recipe, self.observing, *pointing, rng)
+
+    def _pointing(self, row: int) -> tuple[float, np.ndarray]:
+        """The redshift at which a row is seen, and the error of its centre."""
+        rng, observing = self._random(row, 0), self.observing
+        offset = rng.normal(0, observing.miscentring_mpc, 2)
+        return rng.uniform(*observing.redshift) if observing.redshift else 0.0, offset
+
+    def _random(self, row: int, stream: int) -> np.random.Generator:
+        return np.random.default_rng([*self._rows[row][1:3], stream, 1])
 
     def _with_galaxies(self, name: str, table: pd.DataFrame, paths: list[str]) -> pd.DataFrame:
         survey: Survey = self.observing.galaxies

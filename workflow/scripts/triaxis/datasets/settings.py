@@ -11,6 +11,16 @@ Input = Annotated[InputName, AnyCase]
 INPUTS: tuple[InputName, ...] = get_args(InputName)
 IMAGE_INPUTS, GRAPH_INPUTS = INPUTS[:4], INPUTS[4:]
 
+# What the report gives a tensor model in place of all its inputs.
+SUBSETS = {
+    "images": IMAGE_INPUTS,
+    "xrays": IMAGE_INPUTS[:3],
+    "y": ("y",),
+    "galaxies": GRAPH_INPUTS,
+    "galaxies_without_velocities": ("r_xy", "l_v"),
+}
+KEY = ["simulation", "group_id", "view"]  # of every table of labels or predictions
+
 
 class Folds(Section):
     count: int = Field(10, ge=3, le=100)

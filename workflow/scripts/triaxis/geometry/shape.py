@@ -3,6 +3,7 @@
 import numpy as np
 
 AXES = ["lambda_a_mpc", "lambda_b_mpc", "lambda_c_mpc"]
+MORPHOLOGIES = ["ellipsoid", "false_sphere", "spheroid"]  # the rest are ambiguous
 ORIENTATIONS = ["FoV", "Partial", "LoS"]
 
 

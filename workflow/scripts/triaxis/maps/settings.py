@@ -43,6 +43,10 @@ class Xray(Section):
             raise ValueError("`emissivity: table` and `table: PATH` go together")
         return self
 
+    def holds_at(self, redshift: float) -> bool:
+        """Whether the images serve at another redshift, once their dimming is corrected."""
+        return abs((1 + redshift) / (1 + self.redshift) - 1) <= 0.1
+
 
 class Gas(Section):
     metallicity_solar: float | None = Field(None, ge=0, le=10)

@@ -5,9 +5,9 @@ import pandas as pd
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.preprocessing import StandardScaler
 
-from triaxis.datasets.dataset import KEY, Dataset
+from triaxis.datasets.dataset import Dataset
 from triaxis.datasets.folds import Split
-from triaxis.datasets.settings import IMAGE_INPUTS
+from triaxis.datasets.settings import IMAGE_INPUTS, KEY
 from triaxis.geometry.shape import AXES, ORIENTATIONS, orientation_class
 from triaxis.models.moments import moments
 from triaxis.models.predictions import TARGETS, shape_predictions

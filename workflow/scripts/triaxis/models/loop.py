@@ -47,6 +47,10 @@ def batches(rows: np.ndarray, size: int) -> list[np.ndarray]:
     return np.array_split(rows, max(math.ceil(len(rows) / size), 1))
 
 
+def cosine(peak: float, epochs: int) -> Callable[[History], float]:
+    return lambda history: peak * (1 + math.cos(math.pi * len(history) / epochs)) / 2
+
+
 def fit(
     network: nn.Module,
     optimizer: torch.optim.Optimizer,

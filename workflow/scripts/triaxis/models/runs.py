@@ -10,6 +10,7 @@ class Run(Section):
     model: str
     seed: int = 0
     all_views: bool = False  # whatever the model's own settings say
+    scaled_field: bool = False  # by the true R200c, which gives the answer away
     inputs: tuple[InputName, ...] = INPUTS
     observing: Observing = Observing()
     simulations: tuple[str, ...] | None = None  # those that it trains on; None for all

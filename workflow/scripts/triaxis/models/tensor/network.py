@@ -10,18 +10,15 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from triaxis.models.tensor.inputs import Inputs
 from triaxis.models.tensor.layers import Linear, Residual, triangular
 from triaxis.models.tensor.linear import LinearGuess
+from triaxis.models.tensor.profile_head import ProfileHead
 from triaxis.models.tensor.symmetry import Frames, Kind, Scaler
-from triaxis.models.tensor.targets import PROFILE_SIZE, SHAPE_KINDS
-
-SHAPE_SIZE = 6
+from triaxis.models.tensor.targets import PROFILE_SIZE, SHAPE_KINDS, SHAPE_SIZE
 
 _PER_COMPONENT = (1, SHAPE_SIZE, SHAPE_SIZE, SHAPE_SIZE * (SHAPE_SIZE - 1) // 2)
-_PROFILE_WIDTH = 48
 
 
 class Mixture(NamedTuple):
@@ -68,19 +65,9 @@ class TensorNetwork(nn.Module):
             *(Residual(members, width, dropout / 3) for _ in range(2)), nn.SiLU()
         )
         self.to_mixture = Linear(members, width, components * sum(_PER_COMPONENT), gain=0.1)
-        with torch.no_grad():  # start the components apart
-            self.to_mixture.bias.view(members, components, -1)[..., 1 : 1 + SHAPE_SIZE].normal_(
-                0, 0.5
-            )
-        if profiles:
-            self.profile_context = Linear(members, width, _PROFILE_WIDTH)
-            self.profile_shape = Linear(members, SHAPE_SIZE, _PROFILE_WIDTH)
-            self.to_profile = Linear(
-                members, _PROFILE_WIDTH + SHAPE_SIZE, 2 * PROFILE_SIZE, gain=0.1
-            )
-            self.profile_below = nn.Parameter(
-                torch.zeros(members, PROFILE_SIZE * (PROFILE_SIZE - 1) // 2)
-            )
+        biases = self.to_mixture.bias.detach().view(members, components, -1)
+        biases[..., 1 : 1 + SHAPE_SIZE].normal_(0, 0.5)  # start the components apart
+        self.profiles = ProfileHead(members, width) if profiles else None
 
     def forward(
         self, features: Tensor, subset: Tensor, frame: Tensor, inner_fold: Tensor | None = None
@@ -96,42 +83,21 @@ class TensorNetwork(nn.Module):
         weight, *gaussian = out.split(_PER_COMPONENT, dim=-1)
         return Mixture(angle, guess, error, hidden, weight[..., 0].log_softmax(-1), *gaussian)
 
-    def profile_gaussian(self, mixture: Mixture, shape: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Mean, log precision and unit Cholesky factor, given shapes (members, rows, draws, 6)."""
-        flat = shape.flatten(1, 2)
-        from_shape = self.profile_shape(flat).unflatten(1, shape.shape[1:3])
-        hidden = functional.silu(self.profile_context(mixture.hidden)[:, :, None] + from_shape)
-        out = self.to_profile(torch.cat([hidden.flatten(1, 2), flat], dim=-1))
-        mean, log_precision = out.unflatten(1, shape.shape[1:3]).chunk(2, dim=-1)
-        return (
-            mean,
-            log_precision,
-            triangular(mean.new_zeros(self.members, PROFILE_SIZE), self.profile_below),
-        )
-
     def log_probability(self, mixture: Mixture, targets: Tensor, frame: Tensor) -> Tensor:
         """(2, members, rows): of the shape, and of the profiles given it, in scaled units."""
         real = self.target_frames.enter(self.target_scaler(targets), mixture.angle, frame)
-        profile, shape = ((real - mixture.guess) / mixture.error).split(
-            [self.profile_size, SHAPE_SIZE], 1
-        )
+        residual = (real - mixture.guess) / mixture.error
+        profile, shape = residual.split([self.profile_size, SHAPE_SIZE], dim=1)
         cooling, jacobian = self.temperature.log() * (not self.training), mixture.error.log()
         log_precision = mixture.log_precision - cooling[0]
-        z = (
-            triangular(log_precision, mixture.below) * (shape[:, None] - mixture.mean)[..., None, :]
-        ).sum(-1)
+        offset = (shape[:, None] - mixture.mean)[..., None, :]
+        z = (triangular(log_precision, mixture.below) * offset).sum(-1)
         of_shape = (mixture.log_weight + (log_precision - z**2 / 2).sum(-1)).logsumexp(-1)
         of_shape = of_shape - jacobian[:, -SHAPE_SIZE:].sum(1)
-        if not self.profile_size:
+        if not self.profiles:
             return torch.stack([of_shape, torch.zeros_like(of_shape)])
-        mean, log_precision, factor = self.profile_gaussian(
-            mixture, shape[:, None].expand(self.members, -1, -1, -1)
-        )
-        log_precision = log_precision[:, :, 0] - cooling[1]
-        z = ((profile - mean[:, :, 0]) @ factor.mT) * log_precision.exp()
-        return torch.stack(
-            [of_shape, (log_precision - z**2 / 2 - jacobian[:, :-SHAPE_SIZE]).sum(-1)]
-        )
+        of_profile = self.profiles.log_probability(mixture.hidden, shape, profile, cooling[1])
+        return torch.stack([of_shape, of_profile - jacobian[:, :-SHAPE_SIZE].sum(1)])
 
     def restore(self, mixture: Mixture, draws: Tensor, frame: Tensor) -> Tensor:
         """Draws (members, rows, draws, targets) as unscaled coordinates on the sky."""

@@ -11,8 +11,9 @@ from triaxis.geometry import shape
 from triaxis.geometry.tensors import to_columns
 from triaxis.models.tensor import targets
 from triaxis.models.tensor.layers import triangular
-from triaxis.models.tensor.network import SHAPE_SIZE, TensorNetwork
+from triaxis.models.tensor.network import TensorNetwork
 from triaxis.models.tensor.symmetry import FRAMES
+from triaxis.models.tensor.targets import SHAPE_SIZE
 from triaxis.profiles.columns import GAS, TOTAL
 from triaxis.profiles.nfw import fit_concentration
 
@@ -32,21 +33,19 @@ def sample(network: TensorNetwork, features: Tensor, subset: Tensor, count: int)
     mixture = network(
         features.repeat_interleave(FRAMES, 0), subset.repeat_interleave(FRAMES), frame
     )
-    uniform = (
-        _uniform(members, draws, 1 + SHAPE_SIZE + network.profile_size).to(device).tile(rows, 1, 1)
-    )
-    normal = torch.special.ndtri(uniform[..., 1:])
+    uniform = _uniform(members, draws, 1 + SHAPE_SIZE + network.profile_size).to(device)
+    choice, for_shape, for_profiles = uniform.split([1, SHAPE_SIZE, network.profile_size], dim=-1)
     cumulative = mixture.log_weight.exp().cumsum(-1)[:, :, None, :-1]
-    component = (uniform[..., :1] > cumulative).sum(-1, keepdim=True)
+    component = (choice.tile(rows, 1, 1) > cumulative).sum(-1, keepdim=True)
+    normal = torch.special.ndtri(for_shape).tile(rows, 1, 1) * network.temperature[0]
     spread = torch.linalg.inv(triangular(mixture.log_precision, mixture.below))
-    noise = (
-        torch.einsum("mrcij,mrdj->mrdci", spread, normal[..., :SHAPE_SIZE]) * network.temperature[0]
-    )
+    noise = torch.einsum("mrcij,mrdj->mrdci", spread, normal)
     values = (mixture.mean[:, :, None] + noise).take_along_dim(component[..., None], 3)[:, :, :, 0]
-    if network.profile_size:
-        mean, log_precision, factor = network.profile_gaussian(mixture, values)
-        noise = normal[..., SHAPE_SIZE:] * network.temperature[1] / log_precision.exp()
-        values = torch.cat([mean + noise @ torch.linalg.inv(factor).mT[:, None], values], dim=-1)
+    if network.profiles:
+        profiles = network.profiles.sample(
+            mixture.hidden, values, for_profiles, network.temperature[1]
+        )
+        values = torch.cat([profiles, values], dim=-1)
     on_sky = network.restore(mixture, values, frame).unflatten(1, (rows, FRAMES))
     return quantities(on_sky.transpose(0, 1).flatten(1, 3).cpu().numpy())
 
@@ -86,4 +85,4 @@ def _uniform(members: int, draws: int, dimensions: int) -> Tensor:
     points = torch.quasirandom.SobolEngine(dimensions, scramble=True, seed=0).draw(
         members * draws * FRAMES // 2
     )
-    return points.clamp(1e-6, 1 - 1e-6).view(members, FRAMES // 2, draws, -1).tile(1, 2, 1, 1)
+    return points.clamp(1e-4, 1 - 1e-4).view(members, FRAMES // 2, draws, -1).tile(1, 2, 1, 1)

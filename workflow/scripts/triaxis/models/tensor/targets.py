@@ -10,6 +10,7 @@ from triaxis.profiles.columns import GAS, OVERDENSITIES, TOTAL
 
 # The size on the sky, the depth, the shear on the sky, and the tilt that projection hides.
 SHAPE_KINDS = [Kind(), Kind(), Kind(2), Kind(1, odd=True)]
+SHAPE_SIZE = 6  # real numbers
 
 KNOTS = (200, 300, 500, 800, 1400, 2500)
 PROFILE_SIZE = 2 * len(KNOTS) + 1

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from triaxis.datasets.dataset import Dataset
 from triaxis.datasets.folds import Split
-from triaxis.datasets.settings import GRAPH_INPUTS, IMAGE_INPUTS
 from triaxis.models import loop
+from triaxis.models.predictions import with_profiles
 from triaxis.models.runs import Run
 from triaxis.models.summaries import summarise
 from triaxis.models.tensor import posterior, targets
@@ -22,16 +22,8 @@ from triaxis.models.tensor.symmetry import FRAMES
 from triaxis.profiles.columns import TOTAL
 from triaxis.progress import progress
 
-SUBSETS = {
-    "images": IMAGE_INPUTS,
-    "xrays": IMAGE_INPUTS[:3],
-    "y": ("y",),
-    "galaxies": GRAPH_INPUTS,
-    "galaxies_without_velocities": ("r_xy", "l_v"),
-}
-
 _PROFILE_WEIGHT = 0.3  # in the loss: there are twice as many profile coordinates
-_TEMPERATURES = np.geomspace(0.8, 2, 11)
+_TEMPERATURES = np.geomspace(0.7, 2, 13)
 
 
 def train(
@@ -52,15 +44,12 @@ def train(
     ).to(device)
     if network.inputs.images:
         some = split.train[:: len(split.train) // 300 + 1]
-        network.inputs.images.fit(np.array([dataset.observe(row).images for row in some]))
+        network.inputs.images.fit(np.array([dataset.images(row) for row in some]))
 
     def load(rows: np.ndarray) -> tuple[Tensor, Tensor, np.ndarray]:
-        rows = rows[table[TOTAL[0]].notna().to_numpy()[rows]] if has_profiles else rows
-        labels = table.iloc[rows]
-        parts = [
-            *[targets.encode_profiles(labels) for _ in range(has_profiles)],
-            targets.encode_shape(labels),
-        ]
+        rows = with_profiles(table, rows) if has_profiles else rows
+        encoders = [targets.encode_profiles] * has_profiles + [targets.encode_shape]
+        parts = [encode(table.iloc[rows]) for encode in encoders]
         return measure(network, dataset, rows), torch.tensor(np.hstack(parts), device=device), rows
 
     (x, y, rows), (held_x, held_y, _) = load(split.train), load(split.validation)
@@ -71,20 +60,12 @@ def train(
         network.inputs.scaler(x), network.target_scaler(y), inner_fold, network.inputs.masks
     )
 
-    def log_probability(
-        x: Tensor, y: Tensor, subset: Tensor, frame: Tensor, fold: Tensor | None = None
-    ) -> Tensor:
-        return network.log_probability(network(x, subset, frame, fold), y, frame)
-
     def losses(rng: np.random.Generator) -> Iterator[Tensor]:
         for batch in loop.batches(rng.permutation(len(x)), settings.batch_size):
-            subset, frame = (
-                network.inputs.draw_subsets(len(batch)),
-                torch.randint(FRAMES, (len(batch),)),
-            )
-            scores = log_probability(
-                x[batch], y[batch], subset, frame.to(device), inner_fold[batch]
-            )
+            frame = torch.randint(FRAMES, (len(batch),)).to(device)
+            subset = network.inputs.draw_subsets(len(batch))
+            mixture = network(x[batch], subset, frame, inner_fold[batch])
+            scores = network.log_probability(mixture, y[batch], frame)
             yield -scores[0].mean() - _PROFILE_WEIGHT * scores[1].mean()
 
     held_subset = network.inputs.draw_subsets(len(held_x))
@@ -101,9 +82,6 @@ def train(
         network.temperature.copy_(torch.from_numpy(_TEMPERATURES[index.numpy()]))
         return float(-best[0] - _PROFILE_WEIGHT * best[1])
 
-    def learning_rate(history: loop.History) -> float:
-        return settings.learning_rate * (1 + math.cos(math.pi * len(history) / settings.epochs)) / 2
-
     decayed = {name: p for name, p in network.named_parameters() if name.endswith("weight")}
     others = [p for name, p in network.named_parameters() if name not in decayed]
     groups = [{"params": list(decayed.values())}, {"params": others, "weight_decay": 0}]
@@ -112,7 +90,7 @@ def train(
         torch.optim.AdamW(groups, weight_decay=settings.weight_decay, fused=True),
         losses=losses,
         validation_loss=validation_loss,
-        learning_rate=learning_rate,
+        learning_rate=loop.cosine(settings.learning_rate, settings.epochs),
         max_epochs=settings.epochs,
         patience=settings.epochs,
         seed=run.seed,

@@ -1,0 +1,15 @@
+channels: [conda-forge]
+dependencies:
+  - python=3.11
+  - numpy>=2
+  - pandas>=2.2
+  - pyarrow>=17
+  - pydantic>=2.9
+  - h5py>=3.11
+  - scipy>=1.14
+  - tqdm>=4.66
+  - astropy-base>=7
+  - jinja2>=3.1
+  - matplotlib-base>=3.9
+  - pyyaml>=6
+  - scikit-learn>=1.5

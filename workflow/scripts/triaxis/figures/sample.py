@@ -1,0 +1,136 @@
+"""The clusters themselves: Delgado et al., figures 1 to 5 and 7."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.patches import Circle
+
+from triaxis.cutouts.store import CutoutReader
+from triaxis.figures.ellipses import draw_ellipse
+from triaxis.figures.gallery import Gallery, add_h_axis, mosaic, panels
+from triaxis.figures.labels import label
+from triaxis.geometry.shape import MORPHOLOGIES
+from triaxis.maps.settings import CHANNELS
+from triaxis.maps.store import ImageFiles
+from triaxis.simulations.universe import XYZ
+
+_COLOURS = {"dark_matter": "tab:blue", "gas": "m", "light": "tab:orange", "subhalos": "tab:green"}
+_MAX_POINTS = 2000
+
+
+def draw_histograms(gallery: Gallery, clusters: pd.DataFrame) -> None:
+    """`clusters` has the labels of view 0."""
+    for name, column in (("masses", "m200c_msun"), ("richness", "galaxies")):
+        figure, (axes,) = panels(size=(4.8, 3.2))
+        values = clusters[column].clip(lower=1)
+        counts, edges = np.histogram(values, np.geomspace(values.min(), 1.01 * values.max(), 21))
+        axes.stairs(counts, edges, fill=True)
+        axes.set(xscale="log", xlabel=label(column), ylabel="clusters")
+        gallery.add(
+            name, figure, pd.DataFrame({"from": edges[:-1], "to": edges[1:], "count": counts})
+        )
+
+    figure, (axes,) = panels(size=(4.8, 3.2))
+    edges = np.linspace(0, 1, 21)
+    table = pd.DataFrame({"from": edges[:-1], "to": edges[1:]})
+    for name, group in [("all", clusters), *clusters.groupby("morphology")]:
+        table[name] = np.histogram(group.e1z, edges)[0]
+        axes.stairs(
+            table[name],
+            edges,
+            label=label(name),
+            **{"color": "0.8", "fill": True} if name == "all" else {},
+        )
+    axes.set(xlabel=label("e1z"), ylabel="clusters")
+    figure.legend(loc="outside right upper")
+    gallery.add("orientations", figure, table)
+
+
+def draw_tracers(
+    gallery: Gallery,
+    clusters: pd.DataFrame,
+    subhalos: pd.DataFrame,
+    cutouts: CutoutReader,
+    h: float,
+) -> None:
+    figure, grid = panels(2, 3, (3.5, 3.5))
+    heaviest, tables = clusters.nlargest(len(grid), "m200c_msun"), []
+    for axes, cluster in zip(grid, heaviest.to_dict("records"), strict=False):
+        own = subhalos[subhalos.group_id == cluster["group_id"]]
+        tracers = {}
+        for kind in ("dark_matter", "gas"):
+            p = cutouts.read(cluster["group_id"], kind)
+            tracers[kind] = p["position_mpc"][p["member"]], p["mass_msun"][p["member"]]
+        if "l_v_lsun" in own:
+            tracers["light"] = own[XYZ].to_numpy(), own.l_v_lsun.to_numpy()
+        tracers["subhalos"] = own[XYZ].to_numpy(), np.ones(len(own))
+        for name, (points, weights) in tracers.items():
+            if np.count_nonzero(weights) < 3:
+                continue
+            if name != "light":
+                shown = points[:: len(points) // _MAX_POINTS + 1, :2]
+                axes.plot(*shown.T, ".", ms=1.2, alpha=0.4, color=_COLOURS[name])
+                columns = {"group_id": cluster["group_id"], "tracer": name}
+                tables.append(pd.DataFrame(shown, columns=XYZ[:2]).assign(**columns))
+            centre = np.average(points[:, :2], axis=0, weights=weights)
+            q = np.cov(points[:, :2].T, aweights=weights, bias=True)
+            draw_ellipse(axes, centre, 4 * q, color=_COLOURS[name], label=label(name))
+        axes.add_patch(Circle((0, 0), cluster["r200c_mpc"], fill=False, ls="--"))
+        axes.set(aspect="equal", adjustable="datalim", xlabel="x [Mpc]", ylabel="y [Mpc]")
+        axes.set_title(f"Group {cluster['group_id']}")
+        add_h_axis(axes, h)
+    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    gallery.add("tracers", figure, pd.concat(tables))
+
+
+def draw_morphologies(gallery: Gallery, clusters: pd.DataFrame, subhalos: pd.DataFrame) -> None:
+    figure, grid = panels(3, 3, (3.3, 3.3))
+    examples = clusters.sort_values("m200c_msun", ascending=False).groupby("morphology").head(4)
+    table = subhalos[["group_id", *XYZ]].merge(examples[["group_id", "morphology"]])
+    for column, morphology in enumerate(MORPHOLOGIES):
+        groups = table[table.morphology == morphology].groupby("group_id")
+        for axes, (sight, x, y) in zip(grid[column::3], ("zxy", "yxz", "xyz"), strict=True):
+            # Four clusters share a panel, each in its own quarter.
+            reach = 1.1 * table[XYZ].abs().max(axis=1).quantile(0.99)
+            for k, (_, own) in enumerate(groups):
+                across, up = reach * (2 * (k % 2) - 1), reach * (1 - 2 * (k // 2))
+                axes.plot(own[f"{x}_mpc"] + across, own[f"{y}_mpc"] + up, ".", ms=1.2)
+            axes.set(xlim=(-2 * reach, 2 * reach), ylim=(-2 * reach, 2 * reach), aspect="equal")
+            axes.set(
+                xlabel=f"{x} [Mpc]",
+                ylabel=f"{y} [Mpc]",
+                title=f"{label(morphology)}, along {sight}",
+            )
+    gallery.add("morphologies", figure, table)
+
+
+def draw_images(gallery: Gallery, clusters: pd.DataFrame, files: ImageFiles) -> None:
+    ordered = clusters.sort_values("m200c_msun", ascending=False)
+    some = ordered.group_id.iloc[:: len(ordered) // 500 + 1]
+    mean = np.mean([files.read(i, 0).mean(axis=(1, 2), dtype=float) for i in some], axis=0)
+    rows = []
+    for cluster in ordered.iloc[[0, len(ordered) // 2, -1]].to_dict("records"):
+        levels = np.tanh(np.log10(1 + files.read(cluster["group_id"], 0) / mean[:, None, None]))
+        name = f"Group {cluster['group_id']}\n{cluster['m200c_msun']:.2g} Msun"
+        rows += [(name, c, level.ravel()) for c, level in zip(CHANNELS, levels, strict=True)]
+    table = pd.DataFrame(rows, columns=["cluster", "channel", "pixels"])
+    figure, (axes,) = panels(size=(9, 6.2))
+    mosaic(axes, table, "cluster", "channel")
+    axes.set_xlabel(f"Each image is {files.recipe['images']['width_mpc']:g} Mpc wide.")
+    gallery.add("images", figure, table)
+
+
+def draw_particle_check(gallery: Gallery, clusters: pd.DataFrame) -> None:
+    table = clusters[["group_id"]].copy()
+    figure, grid = panels(1, 3)
+    for axes, (top, bottom) in zip(grid, ("ba", "ca", "cb"), strict=True):
+        ratios = [
+            clusters[f"{tracer}_lambda_{top}_mpc"] / clusters[f"{tracer}_lambda_{bottom}_mpc"]
+            for tracer in ("all", "subhalos")
+        ]
+        table[f"{top}_over_{bottom}_particles"], table[f"{top}_over_{bottom}_subhalos"] = ratios
+        close = ((ratios[0] - ratios[1]).dropna().abs() <= 0.1).mean()
+        axes.plot(*ratios, ".", ms=3, alpha=0.5)
+        axes.fill_between([0, 1], [-0.1, 0.9], [0.1, 1.1], color="0.9", zorder=0)
+        axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="particles", ylabel="subhalos")
+        axes.set_title(f"{top}/{bottom}: {close:.0%} within 0.1")
+    gallery.add("subhalos_and_particles", figure, table)

@@ -1,0 +1,36 @@
+"""A few numbers about an observation. A bundle stores their range in its training set."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from triaxis.datasets.observation import Observation
+from triaxis.instruments.coverage import noise_level, radii_mpc
+from triaxis.instruments.settings import Observing
+from triaxis.maps.settings import CHANNELS
+
+
+def describe(
+    observation: Observation, recipe: Mapping[str, Any] | None, observing: Observing
+) -> dict[str, float]:
+    galaxies = observation.galaxies
+    facts = {"galaxies": float(len(galaxies["x_mpc"]))}
+    if facts["galaxies"]:
+        facts["outermost_mpc"] = float(galaxies["r_xy_mpc"].max())
+        facts["fastest_km_s"] = float(np.abs(galaxies["v_los_km_s"]).max())
+        facts["faintest_lsun"] = float(galaxies["luminosity_lsun"].min())
+        facts["brightest_lsun"] = float(galaxies["luminosity_lsun"].max())
+    if recipe and observation.images is not None:
+        pixels, width = recipe["images"]["pixels"], recipe["images"]["width_mpc"]
+        inner = radii_mpc(pixels, width) < max(width / 8, 1.5 * width / pixels)
+        for name, image in zip(CHANNELS, observation.images, strict=True):
+            facts[f"{name}_level"] = float(np.abs(image[inner]).mean(dtype=float))
+            facts[f"{name}_noise"] = noise_level(image, width, observing.field_radius_mpc)
+    return facts
+
+
+def ranges(descriptions: Iterable[dict[str, float]]) -> dict[str, list[float]]:
+    table = pd.DataFrame(descriptions)
+    return {name: [float(table[name].min()), float(table[name].max())] for name in table}

@@ -1,0 +1,1 @@
+"""The autoencoder and random forest of Ferragamo et al. 2023."""

@@ -22,6 +22,7 @@ include: "rules/profiles.smk"
 include: "rules/training.smk"
 include: "rules/evaluation.smk"
 include: "rules/figures.smk"
+include: "rules/predict.smk"
 
 
 report: "workflow/report/workflow.rst"
@@ -82,3 +83,8 @@ rule saliency:
 rule profiles:
     input:
         gallery_target("Profiles", "a snapshot, and y among training.inputs"),
+
+
+rule predict:
+    input:
+        rules.predict_clusters.output,

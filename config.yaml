@@ -97,7 +97,7 @@ tensor:
   components: 4               # Gaussians per network
   dropout: 0.3
   learning_rate: 3.0e-3
-  weight_decay: 1.5
+  weight_decay: 3.0
   batch_size: 256
   epochs: 12                  # passes over every view of every cluster
   samples: 1024               # of the posterior, per prediction

@@ -8,7 +8,6 @@ dependencies:
   - h5py>=3.11
   - scipy>=1.14
   - tqdm>=4.66
-  - astropy-base>=7
   - jinja2>=3.1
   - matplotlib-base>=3.9
   - pyyaml>=6

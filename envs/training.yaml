@@ -9,8 +9,9 @@ dependencies:
   - scipy>=1.14
   - tqdm>=4.66
   - numba>=0.61
-  - astropy-base>=7
   - scikit-learn>=1.5
+  - astropy-base>=7
+  - reproject>=0.14
   - safetensors>=0.4
   - pip
   - pip:

@@ -5,7 +5,7 @@ rule make_mock:
     log:
         "<results>/logs/make_mock/{name}.log",
     conda:
-        "../envs/mock.yaml"
+        "../envs/tables.yaml"
     resources:
         mem_mb=needs(600, per_gb=2500),
         runtime=needs(10, per_gb=3),
@@ -26,7 +26,7 @@ rule select_clusters:
     log:
         "<results>/logs/select_clusters/{name}.log",
     conda:
-        "../envs/catalog.yaml"
+        "../envs/snapshots.yaml"
     resources:
         mem_mb=needs(1000, per_gb=1, most=4000),
         runtime=needs(10, per_gb=0.005),
@@ -48,7 +48,7 @@ rule select_galaxies:
         "<results>/logs/select_galaxies/{name}.log",
     priority: 10
     conda:
-        "../envs/catalog.yaml"
+        "../envs/snapshots.yaml"
     resources:
         mem_mb=needs(1000, per_gb=2, most=8000),
         runtime=needs(10, per_gb=0.005),
@@ -70,7 +70,7 @@ rule check_snapshot:
         "<results>/logs/check_snapshot/{name}.log",
     priority: 10
     conda:
-        "../envs/catalog.yaml"
+        "../envs/snapshots.yaml"
     resources:
         mem_mb=needs(1000),
         runtime=needs(15),

@@ -111,11 +111,15 @@ def names(runs):
 
 def fold_files(run_names, file):
     pattern = "<results>/models/{run}/fold_{fold}/{file}"
-    return [pattern.format(run=r, fold=k, file=file) for r in run_names for k in settings.folds.tested]
+    return [
+        pattern.format(run=r, fold=k, file=file) for r in run_names for k in settings.folds.tested
+    ]
 
 
 def bundle_files(run, fold):
-    return [f"<results>/models/{run}/fold_{fold}/{f}" for f in ("bundle.json", "weights.safetensors")]
+    return [
+        f"<results>/models/{run}/fold_{fold}/{f}" for f in ("bundle.json", "weights.safetensors")
+    ]
 
 
 def predictions(runs):
@@ -207,3 +211,15 @@ def atomdb_folder(_):
 
 def emissivity_table(_):
     return settings.xray.table or []
+
+
+def observed_clusters(_):
+    if settings.predict.clusters is None:
+        raise WorkflowError("Set predict.clusters to a table of observed clusters.")
+    return [settings.predict.clusters]
+
+
+def predicting_bundles(_):
+    if settings.predict.model:
+        return sorted(Path(settings.predict.model).rglob("bundle.json"))
+    return fold_files(["tensor"], "bundle.json")

@@ -8,7 +8,7 @@ rule cut_out:
     log:
         "<results>/logs/cut_out/{name}/{shard}.log",
     conda:
-        "../envs/cutouts.yaml"
+        "../envs/snapshots.yaml"
     resources:
         mem_mb=needs(2000),
         runtime=needs(10, per_gb=0.2),
@@ -30,7 +30,7 @@ rule sum_stars:
     log:
         "<results>/logs/sum_stars/{name}/{shard}.log",
     conda:
-        "../envs/catalog.yaml"
+        "../envs/snapshots.yaml"
     resources:
         mem_mb=needs(1000, per_gb=10, most=4000),
         runtime=needs(10, per_gb=0.02),

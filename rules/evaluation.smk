@@ -25,7 +25,9 @@ rule score_models:
         truth=rules.tabulate_truth.output[0],
         predictions=[*shape_predictions(), *profile_predictions()],
     output:
-        scores=report("<results>/reports/scores.csv", "../workflow/report/scores.rst", category="Scores"),
+        scores=report(
+            "<results>/reports/scores.csv", "../workflow/report/scores.rst", category="Scores"
+        ),
         transfer="<results>/reports/transfer.csv",
     log:
         "<results>/logs/score_models.log",

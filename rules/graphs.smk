@@ -9,7 +9,7 @@ rule build_graphs:
     log:
         "<results>/logs/build_graphs/{name}/{shard}.log",
     conda:
-        "../envs/catalog.yaml"
+        "../envs/tables.yaml"
     resources:
         mem_mb=needs(1500, per_gb=50, most=8000),
         runtime=needs(10),

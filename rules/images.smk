@@ -45,7 +45,7 @@ rule tabulate_emissivity:
         "<results>/logs/tabulate_emissivity/{kind}.log",
     priority: 10
     conda:
-        "../envs/catalog.yaml"
+        "../envs/tables.yaml"
     resources:
         mem_mb=needs(1000),
         runtime=needs(10),
@@ -67,7 +67,7 @@ rule check_gas:
     priority: 10
     localrule: True
     conda:
-        "../envs/catalog.yaml"
+        "../envs/tables.yaml"
     resources:
         mem_mb=needs(500),
         runtime=needs(5),

@@ -10,7 +10,7 @@ rule measure_profiles:
     log:
         "<results>/logs/measure_profiles/{name}/{shard}.log",
     conda:
-        "../envs/shapes.yaml"
+        "../envs/tables.yaml"
     resources:
         mem_mb=needs(1000, per_gb=50, most=8000),
         runtime=needs(10, per_gb=0.2),
@@ -34,7 +34,7 @@ rule join_profiles:
         "<results>/logs/join_profiles/{name}.log",
     localrule: True
     conda:
-        "../envs/shapes.yaml"
+        "../envs/tables.yaml"
     resources:
         mem_mb=needs(1000),
         runtime=needs(5),

@@ -8,7 +8,7 @@ rule measure_tensors:
     log:
         "<results>/logs/measure_tensors/{name}/{shard}.log",
     conda:
-        "../envs/shapes.yaml"
+        "../envs/tables.yaml"
     resources:
         mem_mb=needs(1000, per_gb=50, most=8000),
         runtime=needs(10, per_gb=0.2),
@@ -30,7 +30,7 @@ rule label_shapes:
     log:
         "<results>/logs/label_shapes/{name}.log",
     conda:
-        "../envs/shapes.yaml"
+        "../envs/tables.yaml"
     resources:
         mem_mb=needs(1000, per_gb=1, most=4000),
         runtime=needs(10),

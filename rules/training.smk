@@ -9,7 +9,7 @@ rule assign_folds:
     priority: 10
     localrule: True
     conda:
-        "../envs/catalog.yaml"
+        "../envs/tables.yaml"
     resources:
         mem_mb=needs(1000),
         runtime=needs(5),
@@ -30,9 +30,9 @@ rule train_tensor:
         "<results>/logs/train_tensor/{run}/{fold}.log",
     wildcard_constraints:
         run=r"tensor(\.[^/]+)?",
-    threads: 1
     conda:
         "../envs/training.yaml"
+    threads: 1
     resources:
         mem_mb=needs(3000, per_gb=1, most=12000),
         runtime=needs(20, per_gb=0.005),
@@ -55,9 +55,9 @@ rule train_hnn:
         "<results>/logs/train_hnn/{run}/{fold}.log",
     wildcard_constraints:
         run=r"hnn(\.[^/]+)?",
-    threads: 1
     conda:
         "../envs/training.yaml"
+    threads: 1
     resources:
         mem_mb=needs(3000, per_gb=1, most=12000),
         runtime=needs(30, per_gb=0.03),
@@ -80,9 +80,9 @@ rule train_forest:
         "<results>/logs/train_forest/{run}/{fold}.log",
     wildcard_constraints:
         run=r"forest(\.[^/]+)?",
-    threads: 1
     conda:
         "../envs/training.yaml"
+    threads: 1
     resources:
         mem_mb=needs(3000, per_gb=1, most=12000),
         runtime=needs(30, per_gb=0.03),

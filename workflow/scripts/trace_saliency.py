@@ -15,7 +15,8 @@ from triaxis.storage import write_table
 
 job = start()
 dataset, run = load(job)
-kind, gradients = {"hnn": (HybridNetwork, of_hnn), "tensor": (TensorNetwork, of_tensor)}[run.model]
+kinds: dict = {"hnn": (HybridNetwork, of_hnn), "tensor": (TensorNetwork, of_tensor)}
+kind, gradients = kinds[run.model]
 table = dataset.table
 shown = (table.view == 0) & table.simulation.isin(run.simulations or list(dataset.simulations))
 folds = (

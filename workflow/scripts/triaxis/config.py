@@ -23,14 +23,14 @@ ShapeModel = Annotated[Literal["hnn", "tensor"], AnyCase]
 
 
 class Jobs(Section):
-    shards: int | None = Field(None, ge=1, le=999)
+    shards: int | None = Field(default=None, ge=1, le=999)
 
 
 class Training(Section):
-    models: list[ShapeModel] = Field(["tensor", "hnn"], min_length=1)
-    inputs: list[Input] = Field(list(INPUTS), min_length=1)
+    models: list[ShapeModel] = Field(default=["tensor", "hnn"], min_length=1)
+    inputs: list[Input] = Field(default=list(INPUTS), min_length=1)
     seeds: PositiveInt = 3
-    simulations: list[Name] | None = Field(None, min_length=1)
+    simulations: list[Name] | None = Field(default=None, min_length=1)
     transfer: bool = True
     hnn_on_all_views: bool = False
     forest_on_scaled_field: bool = False

@@ -75,7 +75,7 @@ class Plan:
     @property
     def ablations(self) -> list[Run]:
         """Each model in full, then without each list of inputs that leaves a new, non-empty set."""
-        settings, runs = self.config.ablations, []
+        settings, runs = self.config.ablations, list[Run]()
         names = settings.without if settings.run is None else settings.run
         for model in (m for m in settings.models if m in self.config.training.models):
             # The tensor model has the positions themselves, so alpha tells it nothing.

@@ -48,14 +48,15 @@ def extract(
 def _extract_block(
     block: Block, kind: str, clusters: pd.DataFrame, spheres: Spheres, writer: CutoutWriter
 ) -> None:
-    first, count = (clusters[f"{column}_{kind}"].to_numpy() for column in ("first", "count"))
-    owner = owners(block, first, count)
+    ranged = f"first_{kind}" in clusters  # AHF halos are spheres, whose particles lie in no order
+    ranges = clusters[[f"first_{kind}", f"count_{kind}"]].to_numpy() if ranged else np.zeros((0, 2))
+    owner = owners(block, *ranges.T)
     rows, offsets, counts = spheres.select(block.coordinates, block.to_mpc, owner)
     if not len(rows):
         return
     sphere = np.repeat(np.arange(len(clusters), dtype=np.int32), counts)
     columns = {"position_mpc": offsets, "member": owner[rows] == sphere}
-    if block.region:  # AHF halos are spheres, and their particles lie in no order
+    if not ranged:
         columns["member"] = np.linalg.norm(offsets, axis=1) < clusters.r200c_mpc.to_numpy()[sphere]
     constant_mass = None if kind == "gas" else block.constant_mass_msun
     if constant_mass is None:
@@ -74,7 +75,8 @@ def _gas_state(block: Block, rows: np.ndarray) -> dict[str, np.ndarray]:
         "density_msun_mpc3": block.read("density", rows),
         "temperature_k": plasma.temperature_k(block.read("internal_energy", rows), electrons),
         "electron_abundance": electrons,
-        "star_forming": optional("star_formation_rate", 0) > 0,
+        # GIZMO's decoupled winds have no meaningful temperature either.
+        "star_forming": (optional("star_formation_rate", 0) > 0) | (optional("wind_time", 0) > 0),
     }
     if block.has("metallicity"):
         # Advection leaves a few AREPO cells with a slightly negative metal mass.

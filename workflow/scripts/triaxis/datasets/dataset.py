@@ -63,7 +63,7 @@ class Dataset:
                 self._keep(name, table, table.galaxies >= least, f"fewer than {least} galaxies")
             )
             if TOTAL[0] in table and (coarse := tables[-1][TOTAL[0]].isna()).any():
-                reason = "too coarse for a profile, so left out of profile scores and of training the tensor model"
+                reason = "too coarse for a profile (of profile scores and tensor training only)"
                 self.excluded[name][reason] = tables[-1].group_id[coarse].nunique()
         if len(labels) > 1:
             raise InputError(f"The shapes have different labels, {labels}, and cannot be pooled.")

@@ -23,8 +23,8 @@ KEY = ["simulation", "group_id", "view"]  # of every table of labels or predicti
 
 
 class Folds(Section):
-    count: int = Field(10, ge=3, le=100)
-    run: list[NonNegativeInt] | None = Field(None, min_length=1)
+    count: int = Field(default=10, ge=3, le=100)
+    run: list[NonNegativeInt] | None = Field(default=None, min_length=1)
     seed: NonNegativeInt = 0
     same_halo_mpc: PositiveFloat = 10.0
     min_galaxies: NonNegativeInt = 0

@@ -10,7 +10,7 @@ _DRAWS = 400
 
 
 class Bootstrap:
-    """Each statistic is an array: for the sample itself, then for each resampling. NaN is skipped."""
+    """A statistic is an array: for the sample, then for each resampling. NaN is skipped."""
 
     def __init__(self, families: pd.Series) -> None:
         self._family, distinct = pd.factorize(families, sort=True)

@@ -21,12 +21,13 @@ def draw_histograms(gallery: Gallery, clusters: pd.DataFrame) -> None:
     """`clusters` has the labels of view 0."""
     for name, column in (("masses", "m200c_msun"), ("richness", "galaxies")):
         figure, (axes,) = panels(size=(4.8, 3.2))
-        values = clusters[column].clip(lower=1)
-        counts, edges = np.histogram(values, np.geomspace(values.min(), 1.01 * values.max(), 21))
+        counts, edges = np.histogram(np.log10(clusters[column].clip(lower=1)), 20)
         axes.stairs(counts, edges, fill=True)
-        axes.set(xscale="log", xlabel=label(column), ylabel="clusters")
+        axes.set(xlabel=f"log {label(column)}", ylabel="clusters")
         gallery.add(
-            name, figure, pd.DataFrame({"from": edges[:-1], "to": edges[1:], "count": counts})
+            name,
+            figure,
+            pd.DataFrame({"log_from": edges[:-1], "log_to": edges[1:], "count": counts}),
         )
 
     figure, (axes,) = panels(size=(4.8, 3.2))
@@ -38,7 +39,8 @@ def draw_histograms(gallery: Gallery, clusters: pd.DataFrame) -> None:
             table[name],
             edges,
             label=label(name),
-            **{"color": "0.8", "fill": True} if name == "all" else {},
+            fill=name == "all",
+            alpha=0.25 if name == "all" else 1,
         )
     axes.set(xlabel=label("e1z"), ylabel="clusters")
     figure.legend(loc="outside right upper")
@@ -88,7 +90,9 @@ def draw_morphologies(gallery: Gallery, clusters: pd.DataFrame, subhalos: pd.Dat
     table = subhalos[["group_id", *XYZ]].merge(examples[["group_id", "morphology"]])
     for column, morphology in enumerate(MORPHOLOGIES):
         groups = table[table.morphology == morphology].groupby("group_id")
-        for axes, (sight, x, y) in zip(grid[column::3], ("zxy", "yxz", "xyz"), strict=True):
+        for axes, (sight, x, y) in zip(
+            grid[column::3], map(list, ("zxy", "yxz", "xyz")), strict=True
+        ):
             # Four clusters share a panel, each in its own quarter.
             reach = 1.1 * table[XYZ].abs().max(axis=1).quantile(0.99)
             for k, (_, own) in enumerate(groups):
@@ -122,7 +126,7 @@ def draw_images(gallery: Gallery, clusters: pd.DataFrame, files: ImageFiles) -> 
 def draw_particle_check(gallery: Gallery, clusters: pd.DataFrame) -> None:
     table = clusters[["group_id"]].copy()
     figure, grid = panels(1, 3)
-    for axes, (top, bottom) in zip(grid, ("ba", "ca", "cb"), strict=True):
+    for axes, (top, bottom) in zip(grid, map(list, ("ba", "ca", "cb")), strict=True):
         ratios = [
             clusters[f"{tracer}_lambda_{top}_mpc"] / clusters[f"{tracer}_lambda_{bottom}_mpc"]
             for tracer in ("all", "subhalos")

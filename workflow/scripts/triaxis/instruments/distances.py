@@ -1,20 +1,20 @@
 """Distances on the real sky, in the Planck 2015 cosmology of MTNG and IllustrisTNG."""
 
-from functools import cache
-
 import numpy as np
+from scipy.integrate import cumulative_simpson
 
+from triaxis.units import LIGHT_KM_S
 
-@cache
-def _comoving_mpc() -> tuple[np.ndarray, np.ndarray]:
-    from astropy.cosmology import FlatLambdaCDM  # slow to import, and ideal data never need it
+H, OMEGA_MATTER = 0.6774, 0.3089
 
-    redshifts = np.linspace(0, 3**0.5, 2000) ** 2
-    return redshifts, FlatLambdaCDM(H0=67.74, Om0=0.3089).comoving_distance(redshifts).value
+# One integral, in place of astropy.cosmology, whose import would take a fifth of a prediction.
+_REDSHIFTS = np.linspace(0, 3**0.5, 2001) ** 2
+_EXPANSION = 100 * H * np.sqrt(OMEGA_MATTER * (1 + _REDSHIFTS) ** 3 + 1 - OMEGA_MATTER)
+_COMOVING_MPC = cumulative_simpson(LIGHT_KM_S / _EXPANSION, x=_REDSHIFTS, initial=0)
 
 
 def angular_distance_mpc(redshift: float) -> float:
-    return float(np.interp(redshift, *_comoving_mpc())) / (1 + redshift)
+    return float(np.interp(redshift, _REDSHIFTS, _COMOVING_MPC)) / (1 + redshift)
 
 
 def mpc_per_arcmin(redshift: float) -> float:

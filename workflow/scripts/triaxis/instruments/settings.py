@@ -61,8 +61,8 @@ class XrayInstrument(Section):
 class Survey(Section):
     membership: Annotated[Literal["fof", "observed"], AnyCase] = "fof"
     band: Annotated[Literal["v", "g", "r"], AnyCase] = "v"
-    magnitude_limit: float | None = Field(None, gt=5, lt=35)  # apparent
-    completeness: float = Field(1.0, gt=0, le=1)
+    magnitude_limit: float | None = Field(default=None, gt=5, lt=35)  # apparent
+    completeness: float = Field(default=1.0, gt=0, le=1)
     velocity_error_km_s: NonNegativeFloat = 0.0
     aperture_mpc: PositiveFloat | None = None
     velocity_window_km_s: PositiveFloat = 2500.0
@@ -79,8 +79,8 @@ class Observing(Section):
     y: Annotated[YInstrument | None, _with_presets(_Y_PRESETS)] = None
     xray: Annotated[XrayInstrument | None, _with_presets(_XRAY_PRESETS)] = None
     field_radius_mpc: PositiveFloat | None = None
-    masked_fraction: float = Field(0.0, ge=0, le=0.5)
-    miscentring_mpc: float = Field(0.0, ge=0, le=1)
+    masked_fraction: float = Field(default=0.0, ge=0, le=0.5)
+    miscentring_mpc: float = Field(default=0.0, ge=0, le=1)
     galaxies: Survey = Survey()
 
     @model_validator(mode="after")

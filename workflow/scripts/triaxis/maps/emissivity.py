@@ -59,7 +59,8 @@ def free_free_spectrum(energy_kev: np.ndarray, kt_kev: np.ndarray) -> np.ndarray
 
 def bremsstrahlung(xray: Xray) -> Emissivity:
     """The continuum alone: no lines, so metals add nothing."""
-    energy = np.geomspace(*rest_frame_bands(xray).T, 400, axis=1)
+    low, high = rest_frame_bands(xray).T
+    energy = np.geomspace(low, high, 400, axis=1)
     spectrum = free_free_spectrum(energy, 10 ** LOG_TEMPERATURES[:, None, None] / KEV_K)
     primordial = np.trapezoid(spectrum, energy[None], axis=2)
     return Emissivity(primordial, np.zeros_like(primordial))

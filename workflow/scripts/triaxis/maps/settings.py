@@ -11,7 +11,7 @@ CHANNELS = ("soft", "medium", "hard", "y")
 
 
 class Images(Section):
-    pixels: int = Field(128, ge=8, le=2048)
+    pixels: int = Field(default=128, ge=8, le=2048)
     width_mpc: PositiveFloat = 8.0
     depth_mpc: PositiveFloat = 8.0
 
@@ -33,8 +33,8 @@ class Xray(Section):
     emissivity: Annotated[Literal["apec", "table", "bremsstrahlung"], AnyCase] = "apec"
     table: str | None = None
     apec_folder: str | None = None
-    apec_version: str = Field("3.1.3", pattern=r"^\d+(\.\d+)*$")
-    redshift: float = Field(0.05, ge=0, le=3)
+    apec_version: str = Field(default="3.1.3", pattern=r"^\d+(\.\d+)*$")
+    redshift: float = Field(default=0.05, ge=0, le=3)
     bands: Bands = Bands()
 
     @model_validator(mode="after")
@@ -49,7 +49,7 @@ class Xray(Section):
 
 
 class Gas(Section):
-    metallicity_solar: float | None = Field(None, ge=0, le=10)
+    metallicity_solar: float | None = Field(default=None, ge=0, le=10)
     solar_metal_fraction: PositiveFloat = 0.01928
     min_temperature_k: NonNegativeFloat = 3e5
     max_density_g_cm3: PositiveFloat = 5e-25

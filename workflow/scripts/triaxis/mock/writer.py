@@ -52,18 +52,18 @@ def write(box: Box, folder: Path, settings: Mock) -> None:
             box.tables[kind][name] *= factors[name]
     snapdir = folder / f"snapdir_{SNAPSHOT}"
     for k, file in _chunks(snapdir, "snapshot", count, universe):
-        written, total = np.zeros((2, len(KINDS)), np.uint64)
+        here, everywhere = np.zeros((2, len(KINDS)), np.uint64)
         for kind in _PARTICLES:
             table = {_DATASETS[n]: v for n, v in box.tables[kind].items() if n in _DATASETS}
             table["ParticleIDs"] = np.arange(len(table["Coordinates"])) + (KINDS.index(kind) << 40)
             n = KINDS.index(kind)
-            written[n], total[n] = _write_share(file, f"PartType{n}", table, k, count)
+            here[n], everywhere[n] = _write_share(file, f"PartType{n}", table, k, count)
         file["Header"].attrs.update(
             header,
             MassTable=[0, DARK_MATTER_PARTICLE_MSUN * to_mass, 0, 0, 0, 0],
             NumFilesPerSnapshot=np.int32(count),
-            NumPart_ThisFile=written,
-            NumPart_Total=total,
+            NumPart_ThisFile=here,
+            NumPart_Total=everywhere,
         )
     for _, file in _chunks(snapdir, "snapshot-prevmostboundonly", 1, universe):
         file["Header"].attrs.update(header)

@@ -1,6 +1,7 @@
 """A trained model on disk: `bundle.json` and `weights.safetensors`. Loading one runs no code."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +23,19 @@ def write_bundle(
     write_json(Path(folder) / DESCRIPTION, description)
 
 
-def read_bundle(folder: PathLike) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+def read_description(folder: PathLike) -> dict[str, Any]:
+    with _whole(folder):
+        return read_json(Path(folder) / DESCRIPTION)
+
+
+def read_weights(folder: PathLike) -> dict[str, np.ndarray]:
+    with _whole(folder):
+        return load_file(Path(folder) / WEIGHTS)
+
+
+@contextmanager
+def _whole(folder: PathLike) -> Iterator[None]:
     try:
-        return read_json(Path(folder) / DESCRIPTION), load_file(Path(folder) / WEIGHTS)
+        yield
     except (OSError, ValueError, SafetensorError) as error:
         raise InputError(f"{folder} is no complete model bundle: {error}") from error

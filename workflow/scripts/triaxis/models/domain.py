@@ -32,5 +32,6 @@ def describe(
 
 
 def ranges(descriptions: Iterable[dict[str, float]]) -> dict[str, list[float]]:
+    """The least value, the lower quartile and the greatest."""
     table = pd.DataFrame(descriptions)
-    return {name: [float(table[name].min()), float(table[name].max())] for name in table}
+    return {name: table[name].quantile([0, 0.25, 1]).tolist() for name in table}

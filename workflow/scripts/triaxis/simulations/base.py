@@ -1,12 +1,15 @@
 """What later stages ask of a simulation, whichever code wrote it."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
+from triaxis.errors import InputError
 from triaxis.simulations.files import Files
+from triaxis.simulations.hdf5 import Units
 from triaxis.simulations.settings import Galaxies
 from triaxis.simulations.universe import Universe
 
@@ -32,6 +35,7 @@ class Block(Protocol):
 class Simulation(Protocol):
     files: Files
     universe: Universe
+    units: Units
     is_mock: bool
     excluded: dict[str, int]  # clusters that `clusters` left out, by reason
 
@@ -49,3 +53,21 @@ class Simulation(Protocol):
 
     def check_snapshot(self) -> dict[str, bool]:
         """Fail on an incomplete snapshot. Returns which optional gas fields it has."""
+
+
+def too_light(folder: Path, min_mass_msun: float, heaviest_msun: float) -> InputError:
+    return InputError(
+        f"No group in {folder} is above selection.min_mass_msun = {min_mass_msun:.3g}. The "
+        f"heaviest has {heaviest_msun:.3g} Msun."
+    )
+
+
+def check_radii(clusters: pd.DataFrame, universe: Universe, folder: Path) -> None:
+    """M200c and R200c agree only if the units, h and the epoch were all read rightly."""
+    expected = universe.radius_mpc(clusters.m200c_msun.to_numpy(), 200)
+    ratio = np.median(clusters.r200c_mpc / expected)
+    if abs(ratio - 1) > 0.02:
+        raise InputError(
+            f"In {folder}, R200c is {ratio:.3g} times what M200c implies. Either the headers' "
+            "units or cosmology are wrong, or the halos are not at 200 times the critical density."
+        )

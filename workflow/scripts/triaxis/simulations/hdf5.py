@@ -29,6 +29,7 @@ ALIASES = {
     "star_formation_rate": ("StarFormationRate",),
     "metallicity": ("GFM_Metallicity", "Metallicity"),
     "smoothing_length": ("SmoothingLength",),
+    "wind_time": ("DelayTime",),
     "formation_time": ("GFM_StellarFormationTime",),
 }
 
@@ -68,16 +69,27 @@ class Units:
     velocity_km_s: float
 
 
-def read_universe(file: h5py.File) -> tuple[Universe, Units]:
+def gadget_units(box_size: float, h: float, a: float) -> Units:
+    """For files that state none. Clusters need a box over 20 Mpc, and none is over 20 Gpc."""
+    return Units((1e-3 if box_size > 2e4 else 1) * a / h, 1e10 / h, 1.0)
+
+
+def read_universe(file: h5py.File, assume_units: bool = False) -> tuple[Universe, Units]:
     parameters = file["Parameters"].attrs if "Parameters" in file else {}
     if not parameters.get("ComovingIntegrationOn", 1):
         raise InputError(f"{file.filename} is not from a cosmological run.")
     h, a = float(attribute(file, "HubbleParam")), float(attribute(file, "Time"))
-    length = float(attribute(file, "UnitLength_in_cm")) / MPC_CM
-    velocity = float(attribute(file, "UnitVelocity_in_cm_per_s")) / KM_CM
-    units = Units(length * a / h, float(attribute(file, "UnitMass_in_g")) / MSUN_G / h, velocity)
+    if assume_units and "UnitLength_in_cm" not in {*parameters, *file["Header"].attrs}:
+        units = gadget_units(attribute(file, "BoxSize"), h, a)
+    else:
+        units = Units(
+            float(attribute(file, "UnitLength_in_cm")) / MPC_CM * a / h,
+            float(attribute(file, "UnitMass_in_g")) / MSUN_G / h,
+            float(attribute(file, "UnitVelocity_in_cm_per_s")) / KM_CM,
+        )
     # Gadget-4 can run in units without h: HubbleParam is then 1, and Hubble holds H0.
-    hubble = float(parameters["Hubble"]) * velocity / length if "Hubble" in parameters else 100
+    rate = units.velocity_km_s / (units.length_mpc * h / a)
+    hubble = float(parameters["Hubble"]) * rate if "Hubble" in parameters else 100
     universe = Universe(
         h=h * hubble / 100,
         omega_matter=float(attribute(file, "Omega0")),

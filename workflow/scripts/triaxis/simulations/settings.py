@@ -22,10 +22,10 @@ FieldName = Literal[
 
 
 class Mock(Section):
-    clusters: int = Field(1000, ge=1, le=20_000)
+    clusters: int = Field(default=1000, ge=1, le=20_000)
     seed: NonNegativeInt = 0
     physics: Annotated[Literal["fiducial", "shifted"], AnyCase] = "fiducial"
-    chunks: int = Field(8, ge=1, le=4096)
+    chunks: int = Field(default=8, ge=1, le=4096)
 
 
 class Source(Section):
@@ -45,13 +45,13 @@ class Source(Section):
 
 
 class Selection(Section):
-    min_mass_msun: float = Field(1e14, ge=1e11)
+    min_mass_msun: float = Field(default=1e14, ge=1e11)
 
 
 class Galaxies(Section):
     min_stellar_mass_msun: PositiveFloat = 1.5e9
     mass_to_light: PositiveFloat | None = None
     drop_flagged: bool = False
-    min_star_particles: int = Field(300, ge=3)
-    cylinder_radius_mpc: float = Field(4.0, gt=0, le=50)
-    cylinder_depth_mpc: float = Field(80.0, gt=0, le=1000)
+    min_star_particles: int = Field(default=300, ge=3)
+    cylinder_radius_mpc: float = Field(default=4.0, gt=0, le=50)
+    cylinder_depth_mpc: float = Field(default=80.0, gt=0, le=1000)

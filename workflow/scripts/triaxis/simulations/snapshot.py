@@ -77,7 +77,7 @@ class Snapshot:
         return optional
 
     def _chunks_with(self, number: int) -> Iterator[tuple[Path, int, int]]:
-        for k in np.flatnonzero(self.counts[:, number]):
+        for k in np.flatnonzero(self.counts[:, number]).tolist():
             yield self.paths[k], int(self.starts[k, number]), int(self.counts[k, number])
 
 
@@ -89,12 +89,7 @@ class SnapshotBlock:
     ) -> None:
         self._file, self._group, self._low = file, f"PartType{number}", low
         self._names, units = snapshot.names, snapshot.units
-        self._factors = {
-            "mass": units.mass_msun,
-            "density": units.mass_msun / units.length_mpc**3,
-            "internal_energy": units.velocity_km_s**2,
-            "smoothing_length": units.length_mpc,
-        }
+        self._units = units
         self.start = offset + low
         self.to_mpc = units.length_mpc
         self.constant_mass_msun = float(snapshot.mass_table[number]) or None
@@ -112,15 +107,21 @@ class SnapshotBlock:
         stretch = dataset[self._low + first : self._low + rows.max() + 1]
         if stretch.ndim == 2:  # metallicity by element: the first column is the total
             stretch = stretch[:, 0]
-        values = hdf5.finite(stretch[rows - first], dataset).astype(np.float64)
-        if (field in _POSITIVE and values.min() <= 0) or (
-            field == "internal_energy" and values.min() < 0
-        ):
-            raise InputError(
-                f"{self._file.filename}: {dataset.name} must be positive, but has {values.min():g}."
-            )
-        values *= self._factors.get(field, 1.0)
-        return values
+        values = hdf5.finite(stretch[rows - first], dataset)
+        return to_physical(values, field, self._units, f"{self._file.filename}: {dataset.name}")
+
+
+def to_physical(values: np.ndarray, field: str, units: hdf5.Units, where: str) -> np.ndarray:
+    least = values.min()
+    if (field in _POSITIVE and least <= 0) or (field == "internal_energy" and least < 0):
+        raise InputError(f"{where}: {field} must be positive, but one is {least:g}.")
+    factors = {
+        "mass": units.mass_msun,
+        "density": units.mass_msun / units.length_mpc**3,
+        "internal_energy": units.velocity_km_s**2,
+        "smoothing_length": units.length_mpc,
+    }
+    return np.multiply(values, factors.get(field, 1.0), dtype=np.float64)
 
 
 def _per_kind(file: h5py.File, name: str) -> np.ndarray:

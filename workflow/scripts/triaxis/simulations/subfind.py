@@ -10,7 +10,7 @@ import pandas as pd
 from triaxis.errors import InputError
 from triaxis.progress import progress
 from triaxis.simulations import hdf5, photometry
-from triaxis.simulations.base import KINDS, Block
+from triaxis.simulations.base import KINDS, Block, check_radii, too_light
 from triaxis.simulations.files import Files
 from triaxis.simulations.settings import Galaxies
 from triaxis.simulations.snapshot import Snapshot
@@ -60,12 +60,9 @@ class SubfindSimulation:
             table[[f"count_{kind}" for kind in KINDS]] = lengths[rows]
             tables.append(table)
         if not tables:
-            raise InputError(
-                f"No group in {self.files.catalog[0].parent} is above selection.min_mass_msun = "
-                f"{min_mass_msun:.3g}. The heaviest has {heaviest:.3g} Msun."
-            )
+            raise too_light(self.files.catalog[0].parent, min_mass_msun, heaviest)
         clusters = pd.concat(tables, ignore_index=True)
-        self._check_units(clusters)
+        check_radii(clusters, self.universe, self.files.catalog[0].parent)
         return clusters
 
     def subhalos(self, clusters: pd.DataFrame) -> pd.DataFrame:
@@ -179,13 +176,3 @@ class SubfindSimulation:
     def _luminosities(self, file: h5py.File, rows: np.ndarray) -> dict[str, np.ndarray]:
         magnitudes = self._floats(file, "Subhalo", "photometry")[rows]
         return photometry.from_magnitudes(magnitudes, file.filename)
-
-    def _check_units(self, clusters: pd.DataFrame) -> None:
-        """M200c and R200c agree only if the units, h and the epoch were all read rightly."""
-        expected = self.universe.radius_mpc(clusters.m200c_msun.to_numpy(), 200)
-        ratio = np.median(clusters.r200c_mpc / expected)
-        if abs(ratio - 1) > 0.02:
-            raise InputError(
-                f"In {self.files.catalog[0].parent}, R200c is {ratio:.3g} times what M200c "
-                "implies, so the units or the cosmology in the headers do not describe the data."
-            )

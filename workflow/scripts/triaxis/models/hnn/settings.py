@@ -9,7 +9,7 @@ class Hnn(Section):
     learning_rate: PositiveFloat = 8e-3
     min_learning_rate: PositiveFloat = 1e-5
     weight_decay: NonNegativeFloat = 1e-4
-    batch_size: int = Field(128, ge=2)
+    batch_size: int = Field(default=128, ge=2)
     patience: PositiveInt = 70
     max_epochs: PositiveInt = 1000
     views: PositiveInt = 1

@@ -89,8 +89,10 @@ def predict(network: HybridNetwork, dataset: Dataset, rows: np.ndarray) -> pd.Da
         for batch in loop.batches(rows, 128)
     ]
     values, logits = (torch.cat(parts) for parts in zip(*outputs, strict=True))
-    values = network.target_scaler.restore(values).cpu().numpy()
-    return shape_predictions(pd.DataFrame(values, columns=TARGETS), logits.softmax(1).cpu().numpy())
+    restored = network.target_scaler.restore(values).cpu().numpy()
+    return shape_predictions(
+        pd.DataFrame(restored, columns=TARGETS), logits.softmax(1).cpu().numpy()
+    )
 
 
 def _fit_scalers(network: HybridNetwork, dataset: Dataset, rows: np.ndarray) -> None:

@@ -53,7 +53,7 @@ class Inputs(nn.Module):
         return self.scaler(features) * self.masks[subset], (present * self.guide).sum(1).angle() / 2
 
     def draw_subsets(self, count: int) -> Tensor:
-        """For training: often everything, else some of y, X-rays and galaxies, each perhaps in part."""
+        """For training: everything, or some of y, X-rays and galaxies, each perhaps in part."""
         groups = torch.tensor(
             [0 if n == "y" else 1 if n in IMAGE_INPUTS else 2 for n in self.names]
         )

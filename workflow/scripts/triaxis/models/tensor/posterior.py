@@ -1,6 +1,6 @@
 """Samples of the posterior, and every quantity that follows from them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 import numpy as np
@@ -62,7 +62,7 @@ def quantities(coordinates: np.ndarray) -> Samples:
     return values
 
 
-def pooled(samples: list[Mapping[str, np.ndarray]]) -> Samples:
+def pooled(samples: Sequence[Mapping[str, np.ndarray]]) -> Samples:
     """The even mixture of several models' samples."""
     return {name: np.hstack([one[name] for one in samples]) for name in samples[0]}
 

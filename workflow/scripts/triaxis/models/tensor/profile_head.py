@@ -1,7 +1,5 @@
 """p(profiles | shape, inputs), over what the linear guess leaves of the profile coordinates."""
 
-import os
-
 import torch
 from scipy.special import stdtrit
 from torch import Tensor, nn
@@ -11,7 +9,7 @@ from triaxis.models.tensor.layers import Linear, triangular
 from triaxis.models.tensor.targets import PROFILE_SIZE, SHAPE_SIZE
 
 _WIDTH = 48
-_DEGREES = float(os.environ.get("NU", 6))  # of freedom: mergers give the errors heavy tails
+_DEGREES = 10  # of freedom: mergers give the errors heavy tails
 
 
 class ProfileHead(nn.Module):

@@ -16,6 +16,7 @@ KNOTS = (200, 300, 500, 800, 1400, 2500)
 PROFILE_SIZE = 2 * len(KNOTS) + 1
 
 _AT_KNOTS = [OVERDENSITIES.index(knot) for knot in KNOTS]
+_ANCHOR = KNOTS.index(500)  # the best measured, so that other errors do not add to its own
 _SPLINE = CubicSpline(np.log(KNOTS), np.eye(len(KNOTS)))(np.log(OVERDENSITIES)).T
 
 
@@ -50,11 +51,11 @@ def decode_shape(values: np.ndarray) -> np.ndarray:
 
 
 def encode_profiles(table: pd.DataFrame) -> np.ndarray:
-    """For total and gas mass: log M200c and the logs of its drops between knots. Then lensing."""
+    """For total and gas mass: log M500c and the logs of the drops between knots. Then lensing."""
     blocks = []
     for names in (TOTAL, GAS):
         logs = np.log(table[names].to_numpy()[:, _AT_KNOTS])
-        blocks += [logs[:, :1], np.log(np.maximum(-np.diff(logs), 5e-3))]
+        blocks += [logs[:, [_ANCHOR]], np.log(np.maximum(-np.diff(logs), 5e-3))]
     return np.hstack([*blocks, np.log(table[["projected_mass_ratio"]])]).astype(np.float32)
 
 
@@ -62,7 +63,9 @@ def decode_profiles(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndar
     """Total and gas masses (..., 24), and the projected mass ratio."""
 
     def masses(block: np.ndarray) -> np.ndarray:
-        knots = np.cumsum(np.concatenate([block[..., :1], -np.exp(block[..., 1:])], -1), -1, float)
+        drops = np.exp(block, dtype=float) * (np.arange(len(KNOTS)) > 0)
+        fallen = np.cumsum(drops, axis=-1)
+        knots = block[..., :1] + fallen[..., [_ANCHOR]] - fallen
         return np.exp(np.minimum.accumulate(knots @ _SPLINE, axis=-1))
 
     total, gas = np.split(values[..., :-1], 2, axis=-1)

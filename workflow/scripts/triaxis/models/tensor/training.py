@@ -84,7 +84,7 @@ def train(
 
     decayed = {name: p for name, p in network.named_parameters() if name.endswith("weight")}
     others = [p for name, p in network.named_parameters() if name not in decayed]
-    groups = [{"params": list(decayed.values())}, {"params": others, "weight_decay": 0}]
+    groups: list[dict] = [{"params": list(decayed.values())}, {"params": others, "weight_decay": 0}]
     history = loop.fit(
         network,
         torch.optim.AdamW(groups, weight_decay=settings.weight_decay, fused=True),

@@ -8,3 +8,7 @@ dependencies:
   - h5py>=3.11
   - scipy>=1.14
   - tqdm>=4.66
+  - numba>=0.61
+  - pip
+  - pip:
+      - pynbody==2.8.0

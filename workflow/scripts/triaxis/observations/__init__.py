@@ -1,0 +1,1 @@
+"""Real files, turned into the inputs that the models were trained on."""

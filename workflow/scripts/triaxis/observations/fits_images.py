@@ -1,0 +1,103 @@
+"""FITS images, and their resampling onto a model's pixels."""
+
+import math
+import re
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from astropy.io import fits
+from astropy.utils.exceptions import AstropyWarning
+from astropy.wcs import WCS
+from astropy.wcs.utils import proj_plane_pixel_area
+
+from triaxis.errors import InputError
+from triaxis.observations.sky import Plane
+
+MAX_PIXELS = 1 << 28
+_MAX_OVERSAMPLING = 6
+
+
+@dataclass(frozen=True)
+class SkyImage:
+    path: Path
+    data: np.ndarray
+    header: fits.Header
+
+    def wcs(self, plane: Plane, pixel_arcmin: float | None, option: str) -> WCS:
+        """`option` is how users give `pixel_arcmin`, which only an image without WCS needs."""
+        try:
+            with warnings.catch_warnings(action="ignore", category=AstropyWarning):
+                wcs = WCS(self.header)
+        except ValueError as error:
+            raise InputError(f"{self.path} has an invalid WCS: {error}") from error
+        if wcs.has_celestial and any(
+            k in self.header for k in ("CDELT1", "CD1_1", "CD1_2", "PC1_1")
+        ):
+            return wcs.celestial
+        if pixel_arcmin is None:
+            raise InputError(
+                f"{self.path} has no WCS or pixel scale. If it is centred on the cluster, with "
+                f"north up and east left, pass {option}."
+            )
+        return plane.grid(self.data.shape, pixel_arcmin)
+
+
+def read_image(path: Path) -> SkyImage:
+    """The primary image, the only one, SCI, or the extension named as FILE[NAME]."""
+    named = None if path.exists() else re.fullmatch(r"(.*)\[(\w+)\]", str(path))
+    try:
+        with (
+            warnings.catch_warnings(action="ignore", category=AstropyWarning),
+            fits.open(named[1] if named else path) as file,
+        ):
+            images = [hdu for hdu in file if hdu.is_image and hdu.shape]
+            if named:
+                images = [file[int(named[2]) if named[2].isdigit() else named[2]]]
+            images = [hdu for hdu in images if hdu.name in ("PRIMARY", "SCI")][:1] or images
+            if len(images) > 1:
+                raise InputError(f"{path} has {len(images)} images. Choose one, as {path.name}[1].")
+            if not images or sum(n > 1 for n in images[0].shape) != 2:
+                raise InputError(
+                    f"{path} holds no 2D image. Cut a flat map out of a cube or HEALPix file."
+                )
+            if math.prod(images[0].shape) > MAX_PIXELS:
+                raise InputError(
+                    f"{path} has over {MAX_PIXELS} pixels. Cut out the cluster's field."
+                )
+            return SkyImage(path, np.array(images[0].data, np.float32).squeeze(), images[0].header)
+    except (OSError, LookupError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"{path} cannot be read as a FITS image: {error}") from error
+
+
+def pixel_arcmin2(wcs: WCS) -> float:
+    return float(proj_plane_pixel_area(wcs)) * 3600
+
+
+def resample(
+    stack: np.ndarray, wcs: WCS, plane: Plane, pixels: int, width_mpc: float
+) -> np.ndarray:
+    """Means of (layers, y, x) over a model's pixels. NaN where under half of a pixel is known."""
+    from reproject import reproject_interp  # slow to import
+
+    pixel_arcmin, known = plane.arcmin(width_mpc / pixels), np.isfinite(stack).all(axis=0)
+    layers = np.concatenate([np.where(known, stack, 0), known[None]], dtype=float)
+    ratio = pixel_arcmin / math.sqrt(pixel_arcmin2(wcs))
+    if ratio > _MAX_OVERSAMPLING:
+        factor = min(math.ceil(ratio / _MAX_OVERSAMPLING), *known.shape)
+        layers, wcs, ratio = _block_mean(layers, factor), wcs[::factor, ::factor], ratio / factor
+    factor = min(max(math.ceil(ratio - 0.01), 1), _MAX_OVERSAMPLING)
+    shape = (pixels * factor,) * 2
+    fine = reproject_interp(
+        (layers, wcs), plane.grid(shape, pixel_arcmin / factor), shape_out=(len(layers), *shape),
+        return_footprint=False, roundtrip_coords=False,
+    )  # fmt: skip
+    means = _block_mean(np.nan_to_num(fine), factor)
+    return np.asarray(means[:-1] / np.where(means[-1] > 0.5, means[-1], np.nan))
+
+
+def _block_mean(layers: np.ndarray, factor: int) -> np.ndarray:
+    count, rows, columns = np.floor_divide(layers.shape, (1, factor, factor))
+    whole = layers[:, : rows * factor, : columns * factor]
+    return np.asarray(whole.reshape(count, rows, factor, columns, factor).mean(axis=(2, 4)))

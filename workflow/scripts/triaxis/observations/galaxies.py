@@ -1,0 +1,94 @@
+"""From a catalogue to the members of one cluster."""
+
+import numpy as np
+
+from triaxis.errors import InputError
+from triaxis.graphs.features import GalaxyColumns
+from triaxis.instruments.distances import H, distance_modulus
+from triaxis.instruments.members import select_members
+from triaxis.instruments.settings import Survey
+from triaxis.observations.catalog import Catalog
+from triaxis.observations.sky import Plane
+from triaxis.units import LIGHT_KM_S, SUN_MAGNITUDE
+
+NO_GALAXIES: GalaxyColumns = dict.fromkeys(
+    [
+        "x_mpc",
+        "y_mpc",
+        "r_xy_mpc",
+        "v_los_km_s",
+        "luminosity_lsun",
+        "position_angle_rad",
+        "has_axis",
+    ],
+    np.zeros(0),
+)
+
+
+def members_of(
+    catalog: Catalog, plane: Plane, survey: Survey, magnitude_h: float | None
+) -> tuple[GalaxyColumns, list[str]]:
+    """The members, and the inputs that they provide. Without light, all get 1e10 Lsun."""
+    table = catalog.table
+    if table.empty:
+        raise InputError("The table of galaxies has no complete row.")
+    x, y = plane.to_mpc(table.ra.to_numpy(), table.dec.to_numpy())
+
+    def column(name: str, default: float) -> np.ndarray:
+        return table[name].to_numpy() if name in table else np.full(len(table), default)
+
+    light = column("luminosity", np.nan)
+    if "magnitude" in table:
+        absolute = _absolute(column("magnitude", np.nan), plane.redshift, magnitude_h)
+        light = 10 ** (-0.4 * (absolute - SUN_MAGNITUDE[survey.band]))
+    shift, angle = (
+        column("redshift", plane.redshift) - plane.redshift,
+        column("position_angle", np.nan),
+    )
+    candidates = {
+        "x_mpc": x,
+        "y_mpc": y,
+        "v_los_km_s": LIGHT_KM_S * shift / (1 + plane.redshift),
+        "luminosity_lsun": light,
+        "position_angle_rad": np.radians(np.nan_to_num(angle) + 90),  # from east of north
+        "has_axis": np.isfinite(angle),
+    }
+    if survey.membership == "observed":
+        _check_footprint(np.hypot(x, y), survey)
+    members = dict(select_members(candidates, survey, plane.redshift))
+    members["luminosity_lsun"] = np.nan_to_num(members["luminosity_lsun"], nan=1e10)
+    given = {"v_rad": ["redshift"], "l_v": ["magnitude", "luminosity"], "phi": ["position_angle"]}
+    return members, [
+        "r_xy",
+        *(name for name, roles in given.items() if table.columns.isin(roles).any()),
+    ]
+
+
+def _absolute(magnitudes: np.ndarray, redshift: float, h: float | None) -> np.ndarray:
+    """A galaxy's absolute magnitude is negative, and its apparent one is not."""
+    if (magnitudes > 0).all():
+        return magnitudes - distance_modulus(redshift)
+    if (magnitudes > 0).any():
+        raise InputError(
+            "The magnitudes have both signs, so they are neither apparent nor absolute."
+        )
+    if h is None:
+        raise InputError(
+            "Absolute magnitudes depend on H0. Pass --magnitude-h 0.7 for H0 = 70, or 1 for M - "
+            "5 log h."
+        )
+    return np.asarray(magnitudes + 5 * np.log10(H / h))
+
+
+def _check_footprint(radius_mpc: np.ndarray, survey: Survey) -> None:
+    """A query that stops inside the aperture leaves a sharp edge, and too small a cluster."""
+    radius = radius_mpc[np.isfinite(radius_mpc)]
+    edge = radius.max(initial=0)
+    if edge < 0.9 * (survey.aperture_mpc or 0) and (radius > 0.85 * edge).sum() >= max(
+        8, 0.1 * len(radius)
+    ):
+        raise InputError(
+            f"The galaxies end sharply at {edge:.2f} Mpc, inside the model's aperture of "
+            f"{survey.aperture_mpc:g} Mpc. Query a wider field, or train with "
+            f"observing.galaxies.aperture_mpc: {edge - 0.005:.2f}."
+        )

@@ -1,0 +1,103 @@
+"""Measuring observed clusters with a trained model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from triaxis.errors import InputError
+from triaxis.geometry.shape import position_angle
+from triaxis.geometry.tensors import COMPONENTS, from_columns
+from triaxis.models.summaries import summarise
+from triaxis.observations.cluster_list import read_cluster_list
+from triaxis.observations.ensemble import Ensemble
+from triaxis.observations.observe import Observed, Observer
+from triaxis.observations.request import make_request
+from triaxis.progress import progress
+from triaxis.storage import PathLike
+
+_BATCH, _NEAR_CUT = 64, 1.5
+
+
+@dataclass(frozen=True)
+class Prediction:
+    summary: pd.Series  # estimates, quantiles, probabilities, notes and the model's origin
+    samples: pd.DataFrame  # a row per draw of the posterior
+    observed: Observed
+    width_mpc: float | None  # of the images
+
+
+def predict(model: PathLike | Ensemble, **options: Any) -> Prediction:
+    """One cluster. The options are the fields of `Request`. A refusal raises `InputError`."""
+    request, ensemble = make_request(options), _loaded(model)
+    observed = Observer(ensemble)(request)
+    table, samples = _measure(ensemble, [observed])
+    draws = pd.DataFrame({name: values[0] for name, values in samples.items()})
+    width = ensemble.recipe["images"]["width_mpc"] if ensemble.recipe else None
+    return Prediction(table.iloc[0], draws, observed, width)
+
+
+def predict_many(model: PathLike | Ensemble, clusters: PathLike, **options: Any) -> pd.DataFrame:
+    """A row per row of `clusters`, whose columns override `options`.
+
+    A refused cluster has the reason under `refused`, and no estimates.
+    """
+    rows, ensemble = read_cluster_list(Path(clusters)), _loaded(model)
+    observer, tables, waiting = Observer(ensemble), [], {}
+    for number, row in enumerate(progress(rows, "clusters")):
+        try:
+            waiting[number] = observer(make_request(options | row))
+        except InputError as error:
+            refusal = {
+                "name": row.get("name"),
+                "trained_on": ensemble.origin,
+                "refused": str(error),
+            }
+            tables.append(pd.DataFrame(refusal, [number]))
+        if waiting and (len(waiting) == _BATCH or number == len(rows) - 1):
+            tables.append(_measure(ensemble, list(waiting.values()))[0].set_axis(list(waiting)))
+            waiting = {}
+    table = pd.concat(tables).sort_index()
+    first = ["name", "refused", "trained_on"]
+    return table.reindex(columns=[*first, *(column for column in table if column not in first)])
+
+
+def _loaded(model: PathLike | Ensemble) -> Ensemble:
+    return model if isinstance(model, Ensemble) else Ensemble(model)
+
+
+def _measure(
+    model: Ensemble, clusters: Sequence[Observed]
+) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
+    samples = model.sample([c.observation for c in clusters], [c.inputs for c in clusters])
+    estimates = summarise(samples)
+    members = np.array([len(c.observation.galaxies["x_mpc"]) for c in clusters])
+    if "total_200c_msun" in estimates:
+        near_cut = estimates.total_200c_msun < _NEAR_CUT * model.lightest_msun
+    else:
+        near_cut = members <= model.domain["galaxies"][1]
+    pull = (
+        f"It is near the training cut of {model.lightest_msun:.2g} Msun, where the prior pulls "
+        "sizes and masses up."
+    )
+    q = from_columns(np.stack([samples[name].mean(axis=1) for name in COMPONENTS], axis=1))
+    about = pd.DataFrame(
+        {
+            "name": [c.name for c in clusters],
+            "trained_on": model.origin,
+            "label": model.label,
+            **pd.DataFrame([c.plane for c in clusters]),
+            "inputs": [" ".join(c.inputs) for c in clusters],
+            "members": members,
+            "near_mass_cut": near_cut,
+            "notes": [
+                " ".join(c.notes + [pull] * bool(near))
+                for c, near in zip(clusters, near_cut, strict=True)
+            ],
+            "position_angle_deg": (np.degrees(position_angle(q)) - 90) % 180,  # east of north
+        }
+    )
+    return about.join(estimates), samples

@@ -15,7 +15,7 @@ class WorkflowHook(BuildHookInterface):
         if version == "editable":
             return
         root, copy = Path(self.root), Path(self._scratch.name)
-        for folder in ("configs", "envs", "rules", "slurm", "workflow"):
+        for folder in ("configs", "envs", "profiles", "rules", "slurm", "workflow"):
             copytree(root / folder, copy / folder, ignore=ignore_patterns("__pycache__"))
         for file in ("Snakefile", "config.yaml"):
             copyfile(root / file, copy / file)

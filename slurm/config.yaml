@@ -4,7 +4,6 @@ jobs: 200
 software-deployment-method: conda   # envs are built on the login node, before any job is sent
 latency-wait: 60
 retries: 2                          # each retry doubles a job's memory and time
-rerun-incomplete: true
 keep-going: true
 slurm-status-command: squeue        # sacct sees nothing on a cluster without accounting
 

@@ -1,0 +1,119 @@
+"""What the tests share: running the workflow, and the stages without it."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from triaxis.cutouts.extract import extract
+from triaxis.cutouts.settings import Cutouts
+from triaxis.cutouts.stars import star_sums, stellar_tensors
+from triaxis.cutouts.store import reading_cutouts, writing_cutouts
+from triaxis.geometry.labels import shape_table, subhalo_tensors
+from triaxis.geometry.particles import particle_tensors
+from triaxis.geometry.settings import Shapes, Views
+from triaxis.graphs.sky import project_galaxies
+from triaxis.maps.emissivity import bremsstrahlung
+from triaxis.maps.render import render
+from triaxis.maps.settings import Gas, Images, Xray
+from triaxis.profiles.truth import measure_profiles
+from triaxis.simulations.catalog import nearby_galaxies
+from triaxis.simulations.reader import open_simulation
+from triaxis.simulations.settings import Galaxies, Source
+
+ROOT = Path(__file__).parents[1]
+DATA = ROOT.parent / "shared" / "data"
+TOY = yaml.safe_load((ROOT / "configs" / "toy.yaml").read_text())
+ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+
+needs_data = pytest.mark.skipif(
+    not DATA.is_dir(), reason="the real files in ../shared/data are absent"
+)
+with_toy = pytest.mark.xdist_group("toy")  # so that one worker builds it
+
+
+def snakemake_command(folder, config, *words, root=ROOT):
+    folder.mkdir(exist_ok=True)
+    (folder / "test.yaml").write_text(yaml.safe_dump(config))
+    options = ["-s", root / "Snakefile", "-d", folder, "--configfile", folder / "test.yaml"]
+    return [sys.executable, "-m", "snakemake", *words, "--cores", "2", *options]
+
+
+def snakemake(folder, config, *words, fails=False, root=ROOT, **options):
+    command = snakemake_command(folder, config, *words, root=root)
+    done = subprocess.run(command, capture_output=True, text=True, env=ENVIRONMENT, **options)
+    output = done.stdout + done.stderr
+    assert bool(done.returncode) == fails, output[-6000:]
+    return output
+
+
+def planned(folder, config, *words, root=ROOT):
+    """The number of jobs of each rule in a dry run."""
+    output = snakemake(folder, config, *words, "--dry-run", root=root)
+    stats = output.partition("Job stats:")[2].partition("total")[0]
+    return {rule: int(count) for rule, count in re.findall(r"(?m)^(\w+) +(\d+)$", stats)}
+
+
+def opened(folder, **source):
+    return open_simulation(Source(name="test", path=str(folder), **source))
+
+
+def stages(folder, scratch, parts=1, min_mass=1e14, views=2, mass_to_light=3, **source):
+    """From files to labels, images, galaxies and profiles."""
+    simulation, views = opened(folder, **source), Views(count=views)
+    clusters, universe = simulation.clusters(min_mass), simulation.universe
+    simulation.check_snapshot()
+    subhalos, settings = simulation.subhalos(clusters), Galaxies(mass_to_light=mass_to_light)
+    paths = [scratch / f"cutouts{k}.h5" for k in range(parts)]
+    for k, path in enumerate(paths):
+        with writing_cutouts(path) as writer:
+            extract(simulation, clusters, Cutouts(), writer, k, parts)
+    with reading_cutouts(paths) as cutouts:
+        tensors = particle_tensors(cutouts, clusters, universe, 2.5)
+        emissivity = bremsstrahlung(Xray())
+        images = dict(render(cutouts, clusters, emissivity, 0.05, Gas(), Images(pixels=32), views))
+        profiles, _ = measure_profiles(cutouts, clusters, subhalos, universe, views, 2.5)
+    measured = pd.concat([subhalo_tensors(subhalos), tensors])
+    shapes, _ = shape_table(clusters, measured, views, Shapes(label="r200c"))
+    galaxies = nearby_galaxies(simulation, clusters, settings)
+    sums = pd.concat(star_sums(simulation, galaxies, k, parts) for k in range(parts))
+    graphs = project_galaxies(
+        clusters, galaxies, stellar_tensors(sums, 300), universe, views, settings
+    )
+    return SimpleNamespace(
+        clusters=clusters, shapes=shapes, images=images, graphs=graphs, profiles=profiles
+    )
+
+
+def chunks(folder, pattern="*/*_264.*.hdf5"):
+    """Each matching file, open for writing."""
+    for path in sorted(folder.glob(pattern)):
+        with h5py.File(path, "r+") as file:
+            yield file
+
+
+def image_error(image, reference):
+    """The summed absolute error of each channel, as a share of its flux."""
+    return np.abs(image - reference).sum((-2, -1), float) / np.abs(reference).sum((-2, -1), float)
+
+
+def random_galaxies(rng, count):
+    x, y = rng.normal(size=(2, count)) * [[1.0], [0.6]]
+    x[0] = y[0] = 0
+    return {
+        "x_mpc": x,
+        "y_mpc": y,
+        "r_xy_mpc": np.hypot(x, y),
+        "v_los_km_s": rng.normal(0, 600, count),
+        "luminosity_lsun": 10 ** rng.normal(9.7, 0.5, count),
+        "position_angle_rad": rng.uniform(-1.5, 1.5, count),
+        "has_axis": rng.random(count) < 0.5,
+    }

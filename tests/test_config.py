@@ -1,0 +1,110 @@
+import ast
+import re
+
+import pytest
+import yaml
+
+from support import ROOT
+from triaxis.config import Config, validate
+from triaxis.errors import InputError
+from triaxis.figures.captions import CAPTIONS
+from triaxis.fingerprint import dependencies
+from triaxis.plan import Plan
+from triaxis.storage import atomic, read_json
+
+DEFAULTS = yaml.safe_load((ROOT / "config.yaml").read_text())
+MOCK = [{"name": "m", "mock": {}}]
+SCRIPTS = ROOT / "workflow" / "scripts"
+
+
+def test_the_commented_config_has_every_default():
+    assert validate(DEFAULTS | {"ablations": {}}) == Config()
+    for name, section in Config().model_dump(exclude={"simulations", "pathvars"}).items():
+        assert DEFAULTS[name].keys() == section.keys()
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*.yaml")), ids=lambda path: path.name)
+def test_shipped_overlays_are_valid(path):
+    overlay = yaml.safe_load(path.read_text())
+    merged = {k: DEFAULTS[k] | v if isinstance(v, dict) else v for k, v in overlay.items()}
+    assert validate(DEFAULTS | merged).simulations
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("images: {pixles: 3}", "images.pixles: unknown key .a similar one is pixels"),
+        ("images: {pixels: many}", "images.pixels: .*'many'"),
+        ("images: {width_mpc: 20}", "cutouts.radius_mpc must be at least"),
+        ("xray: {emissivity: table}", "table: PATH"),
+        ("simulations: [{name: 'a; rm', path: x}]", "simulations.0.name"),
+        ("observing: {y: planck}", "set `redshift"),
+        ("observing: {y: alma, redshift: [0.04, 0.06]}", "no preset is called 'alma'"),
+        ("observing: {redshift: [0.3, 0.5]}", "within 10%"),
+        ("selection: {min_mass_msun: 14}", "selection.min_mass_msun"),
+    ],
+)
+def test_a_mistake_is_named(text, message):
+    with pytest.raises(InputError, match=message):
+        validate(yaml.safe_load(text))
+
+
+def test_config_as_people_type_it():
+    typed = yaml.safe_load("\ufeffSelection: {Min_Mass_Msun: 2e14}\r\nxray: {emissivity: APEC}\r\n")
+    assert validate(DEFAULTS | typed).selection.min_mass_msun == 2e14
+
+
+def test_the_study_has_31_distinct_models(tmp_path):
+    runs = Plan(validate(DEFAULTS | {"simulations": MOCK}), tmp_path).ablations
+    assert len({run.inputs for run in runs if run.model == "hnn"}) == 31
+
+
+def test_results_never_go_into_a_simulations_folder(box):
+    with pytest.raises(InputError, match="inside the simulation's folder"):
+        Plan(validate({"simulations": [{"name": "a", "path": str(box)}]}), box / "results")
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
+    (path := tmp_path / "a.json").write_text('{"format_version": 99}')
+    with pytest.raises(OSError, match="No space"), atomic(path) as scratch:
+        scratch.write_text("half")
+        raise OSError("No space left on device")
+    assert list(tmp_path.iterdir()) == [path]
+    with pytest.raises(InputError, match="format version 99"):
+        read_json(path)
+
+
+def imported(path):
+    nodes = list(ast.walk(ast.parse(path.read_text())))
+    names = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    return names + [
+        alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names
+    ]
+
+
+def test_light_stages_import_nothing_heavy():
+    heavy = re.compile("train_|predict_|trace_|_training|.*apec")
+    for script in (s for s in SCRIPTS.glob("*.py") if not heavy.match(s.name)):
+        packages = {name.split(".")[0] for path in dependencies(script) for name in imported(path)}
+        assert not packages & {"torch", "yt", "pyxsim"}, script.name
+
+
+def test_a_stage_imports_only_earlier_stages():
+    order = "simulations mock cutouts geometry maps graphs profiles instruments datasets models"
+    order = [*order.split(), "evaluation", "figures", "observations", "cli"]
+    for k, stage in enumerate(order):
+        for path in (SCRIPTS / "triaxis" / stage).rglob("*.py"):
+            used = {name.split(".")[1] for name in imported(path) if name.startswith("triaxis.")}
+            assert not used & set(order[k + 1 :]), path
+
+
+def test_captions_name_every_data_figure_of_the_paper():
+    cited = re.findall(r"figures? (\d+)(?: to (\d+))?", " ".join(c for _, c in CAPTIONS.values()))
+    numbers = {n for first, last in cited for n in range(int(first), int(last or first) + 1)}
+    assert numbers == {1, 2, 3, 4, 5, 7, *range(10, 23)}
+
+
+def test_the_slurm_profile_avoids_known_stalls():
+    profile = yaml.safe_load((ROOT / "slurm/config.yaml").read_text())
+    assert not re.search("job-?name|array", str(profile))
+    assert all(rule.startswith("train_") for rule in profile["set-resources"])

@@ -90,7 +90,7 @@ def test_light_stages_import_nothing_heavy():
 
 
 def test_a_stage_imports_only_earlier_stages():
-    order = "simulations mock cutouts geometry maps graphs profiles instruments datasets models"
+    order = "simulations cutouts geometry mock maps graphs profiles instruments datasets models"
     order = [*order.split(), "evaluation", "figures", "observations", "cli"]
     for k, stage in enumerate(order):
         for path in (SCRIPTS / "triaxis" / stage).rglob("*.py"):

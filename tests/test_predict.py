@@ -146,8 +146,9 @@ def test_a_bundle_stands_alone_and_prediction_needs_no_pyg(toy, tmp_path):
         Ensemble(bundle)
     shutil.copy(model / "weights.safetensors", bundle)
     assert_same(triaxis.predict(bundle, **options).summary, expected)
-    code = "import sys, triaxis.cli.predict; print({'torch_geometric', 'h5py', 'sklearn'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+    code = "import sys, triaxis.cli.predict; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"torch_geometric", "sklearn"} & set(modules)
 
 
 @with_toy

@@ -38,7 +38,7 @@ def test_an_nfw_halo_gives_its_masses_and_concentration_back(c):
 
 
 def test_an_isothermal_sphere_in_equilibrium_has_no_hydrostatic_bias(rng):
-    radius = np.linspace(0.01, 2, 200_000)  # equal masses, so the density goes as r^-2
+    radius = np.linspace(0.01, 3, 200_000)  # equal masses, so the density goes as r^-2
     ones = np.ones_like(radius)
     gas = {
         "position_mpc": radius[:, None] * directions(rng, len(radius)),

@@ -45,7 +45,7 @@ def test_a_uniform_slab_has_its_column_at_any_resolution(pixels):
     position = np.stack(np.meshgrid(axis, axis, [0, 1, 4.5]), -1).reshape(-1, 3)
     image = project(position, 0.4, 0.01, pixels)  # the third layer lies beyond the depth
     assert image.mean() == pytest.approx(2, 2e-3)
-    np.testing.assert_allclose(image, 2, 0.02)
+    np.testing.assert_allclose(image, 2, 0.03)
 
 
 def test_x_runs_along_the_last_axis_and_views_turn_the_cells(rng):

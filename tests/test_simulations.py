@@ -55,7 +55,7 @@ def test_a_field_with_another_name_can_be_mapped(box_copy):
     for file in chunks(box_copy, "snapdir*/snapshot_*"):
         if "PartType0" in file:
             file.move("PartType0/Density", "PartType0/Rho")
-    with pytest.raises(InputError, match="fields: {density: NAME}"):
+    with pytest.raises(InputError, match=r"fields: \{density: NAME\}"):
         opened(box_copy).check_snapshot()
     assert opened(box_copy, fields={"density": "Rho"}).check_snapshot()["gas"]
 

@@ -144,7 +144,7 @@ def test_regions_give_what_the_same_particles_give_in_a_box(
         zooms.profiles.gas_500c_msun, box_results.profiles.gas_500c_msun[:5], 0.01
     )
     metals = [
-        next(s.blocks("gas", 0, 1)).read("metallicity", np.arange(99))
+        next(b.read("metallicity", np.arange(99)) for b in s.blocks("gas", 0, 1))
         for s in (simulation, opened(box))
     ]
     np.testing.assert_allclose(*metals, 1e-5)

@@ -1,5 +1,5 @@
 """Four 128 x 128 channels of one cluster, per view. Errors are summed absolute ones, in the worst
-channel, against 128 random points of each cell's kernel.
+channel, against a map of 256 million random points from the cells' kernels.
 """
 
 import time
@@ -17,7 +17,7 @@ from triaxis.maps.emissivity import bremsstrahlung
 from triaxis.maps.projector import Projector
 from triaxis.maps.settings import Gas, Images, Xray
 
-_PEER_VIEWS, _POINTS = 3, 128
+_PEER_VIEWS, _POINTS = 3, 256_000_000
 
 
 def measure(_: Path) -> Iterator[str]:
@@ -66,10 +66,10 @@ def _converged(
     offsets *= (
         np.interp(rng.random(len(offsets)), share / share[-1], q) / np.linalg.norm(offsets, axis=1)
     )[:, None]
-    total = np.zeros((4, (n + 2) ** 2))
-    for start in rng.integers(len(size), size=_POINTS // 2):
+    total, pairs = np.zeros((4, (n + 2) ** 2)), _POINTS // len(h) // 2
+    for start in rng.integers(len(size), size=pairs):
         step = size * offsets[start : start + len(size), :2]
         for points in (centre + step, centre - step):
             i, j = np.clip(points + 1, 0, n + 1).astype(int).T
             total += [np.bincount(j * (n + 2) + i, w, (n + 2) ** 2) for w in weights]
-    return total.reshape(4, n + 2, n + 2)[:, 1:-1, 1:-1] / _POINTS / pixel**2
+    return total.reshape(4, n + 2, n + 2)[:, 1:-1, 1:-1] / (2 * pairs) / pixel**2

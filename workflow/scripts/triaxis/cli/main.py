@@ -1,6 +1,7 @@
 """The arguments of `triaxis`."""
 
 import argparse
+import gc
 import re
 import sys
 from collections.abc import Sequence
@@ -19,8 +20,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     else:
         # argparse would take a southern declination, -05:12:30, for an option.
         options = _parser().parse_args([f" {w}" if re.match(r"-\d+[:d°]", w) else w for w in words])
+    gc.disable()  # it would search the libraries for garbage again and again as they load
+    command = import_module(f"triaxis.cli.{options.command}")
+    gc.freeze()
+    gc.enable()
     try:
-        return int(import_module(f"triaxis.cli.{options.command}").main(options))
+        return int(command.main(options))
     except (InputError, OSError) as error:
         print(f"triaxis {options.command}: {error}", file=sys.stderr)
         return 1

@@ -56,10 +56,12 @@ class Ensemble:
         self, observations: Sequence[Observation], inputs: Sequence[Collection[str]]
     ) -> posterior.Samples:
         parts = []
-        for network in self._networks:
+        for seed, network in enumerate(self._networks):
             subsets = torch.tensor([network.inputs.subset(names) for names in inputs])
             count = max(self._samples // len(self._networks), min(self._samples, 256))
             parts.append(
-                posterior.sample(network, network.inputs.measure(observations), subsets, count)
+                posterior.sample(
+                    network, network.inputs.measure(observations), subsets, count, seed
+                )
             )
         return posterior.pooled(parts)

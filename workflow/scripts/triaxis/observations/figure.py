@@ -41,6 +41,7 @@ def draw(prediction: Prediction) -> Figure:
         for name in names:
             axes.stairs(*np.histogram(samples[name], 25), fill=True, alpha=0.6, label=label(name))
         axes.set(xlabel=xlabel or label(names[0]), yticks=[])
+        axes.margins(y=0.1 * len(names))
         if len(names) > 1:
             axes.legend(loc="upper right", frameon=False)
     if TOTAL[0] in samples:
@@ -48,7 +49,7 @@ def draw(prediction: Prediction) -> Figure:
             low, median, high = np.log10(np.quantile(samples[names], [0.16, 0.5, 0.84], axis=0))
             bottom[-1].plot(OVERDENSITIES, median, label=kind)
             bottom[-1].fill_between(OVERDENSITIES, low, high, alpha=0.3)
-        bottom[-1].set(xlabel="overdensity", ylabel="log mass [Msun]")
+        bottom[-1].set(xlabel="overdensity", title="log mass [Msun]")
         bottom[-1].legend(loc="upper right", frameon=False)
     for axes in figure.axes:
         axes.xaxis.set_major_locator(MaxNLocator(4))

@@ -21,7 +21,9 @@ Samples = dict[str, np.ndarray]  # each is (rows, draws)
 
 
 @torch.no_grad()
-def sample(network: TensorNetwork, features: Tensor, subset: Tensor, count: int) -> Samples:
+def sample(
+    network: TensorNetwork, features: Tensor, subset: Tensor, count: int, seed: int = 0
+) -> Samples:
     """About `count` draws for each row.
 
     The random numbers are fixed and tied to the frames, not to the sky. So a cluster's samples do
@@ -33,7 +35,7 @@ def sample(network: TensorNetwork, features: Tensor, subset: Tensor, count: int)
     mixture = network(
         features.repeat_interleave(FRAMES, 0), subset.repeat_interleave(FRAMES), frame
     )
-    uniform = _uniform(members, draws, 1 + SHAPE_SIZE + network.profile_size).to(device)
+    uniform = _uniform(members, draws, 1 + SHAPE_SIZE + network.profile_size, seed).to(device)
     choice, for_shape, for_profiles = uniform.split([1, SHAPE_SIZE, network.profile_size], dim=-1)
     cumulative = mixture.log_weight.exp().cumsum(-1)[:, :, None, :-1]
     component = (choice.tile(rows, 1, 1) > cumulative).sum(-1, keepdim=True)
@@ -80,9 +82,9 @@ def _ordered_frames(network: TensorNetwork, features: Tensor, subset: Tensor) ->
 
 
 @cache
-def _uniform(members: int, draws: int, dimensions: int) -> Tensor:
+def _uniform(members: int, draws: int, dimensions: int, seed: int) -> Tensor:
     """(members, frames, draws, dimensions). A frame and its mirror image share their numbers."""
-    points = torch.quasirandom.SobolEngine(dimensions, scramble=True, seed=0).draw(
+    points = torch.quasirandom.SobolEngine(dimensions, scramble=True, seed=seed).draw(
         members * draws * FRAMES // 2
     )
     return points.clamp(1e-4, 1 - 1e-4).view(members, FRAMES // 2, draws, -1).tile(1, 2, 1, 1)

@@ -1,7 +1,8 @@
 """Cutouts from a snapshot with a tenth of its gas in clusters, against reading the same datasets
-with h5py. Both read from the page cache, which is the hardest case, and neither counts its imports.
+with h5py. The best of three, without imports.
 """
 
+import os
 import shutil
 import time
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from pathlib import Path
 import h5py
 
 from synthetic import write_snapshot
-from timing import call
+from timing import Cost, call
 from triaxis.cutouts.extract import extract
 from triaxis.cutouts.settings import Cutouts
 from triaxis.cutouts.store import writing_cutouts
@@ -23,14 +24,23 @@ def measure(scratch: Path) -> Iterator[str]:
         folder = scratch / "box"
         write_snapshot(folder, clusters, 200_000, 1_800_000 * clusters, (1e5 * clusters) ** (1 / 3))
         size = sum(path.stat().st_size for path in folder.rglob("*.hdf5")) / 1e9
-        runs = [[call(__name__, name, folder) for name in ("cut_out", "read")] for _ in range(3)]
-        ours, peer = (min(float(run[k].output) for run in runs) for k in (0, 1))
-        yield (
-            f"{size:.1f} GB: Triaxis {ours:.2f} s in {runs[-1][0].gigabytes:.2f} GB; h5py "
-            f"{peer:.2f} s;"
-            f" Triaxis takes {ours / peer:.1f} times as long"
-        )
+        for cached in (True, False):
+            runs = [[_run(name, folder, cached) for name in ("cut_out", "read")] for _ in range(3)]
+            ours, peer = (min(float(run[k].output) for run in runs) for k in (0, 1))
+            yield (
+                f"{size:.1f} GB from {'memory' if cached else 'disk'}: Triaxis {ours:.2f} s in "
+                f"{runs[-1][0].gigabytes:.2f} GB; h5py {peer:.2f} s; {ours / peer:.1f} times as "
+                "long"
+            )
         shutil.rmtree(folder)
+
+
+def _run(name: str, folder: Path, cached: bool) -> Cost:
+    for path in () if cached else folder.rglob("*.hdf5"):
+        with path.open() as file:
+            os.fsync(file.fileno())
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    return call(__name__, name, folder)
 
 
 def cut_out(folder: str) -> None:

@@ -18,7 +18,7 @@ _CLUSTERS = 50
 
 def measure(scratch: Path) -> Iterator[str]:
     write_atomdb(scratch)
-    for cells in (10_000, 200_000):
+    for cells in (100_000, 1_000_000):
         folder, run = scratch / f"box{cells}", scratch / f"run{cells}"
         write_snapshot(folder, _CLUSTERS, cells, 0, 300)
         config = {

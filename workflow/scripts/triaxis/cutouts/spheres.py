@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 
-_MAX_CELLS = 160  # per side: a 4 MB mask, which stays in the processor's cache
+_MAX_CELLS = 160  # per side: a 4 MB mask, which stays in the processor's cache; at most 256
 
 
 class Spheres:
@@ -48,9 +48,9 @@ def _offset(
 
 
 @numba.njit(cache=True, inline="always")
-def _cell(position: float, cells: int) -> int:
-    index = int(np.floor(position))
-    return index if 0 <= index < cells else index % cells
+def _cell(turns: float, cells: int) -> int:
+    """Without a branch, so that the loop over particles becomes vector instructions."""
+    return min(np.int32((turns - np.floor(turns)) * cells), np.int32(cells - 1))
 
 
 @numba.njit(cache=True)
@@ -64,29 +64,35 @@ def _select(
     grid: tuple[int, np.ndarray, np.ndarray, np.ndarray],
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     n, occupied, bounds, listed = grid
-    scale = to_mpc * n / box
-    cell_of = np.empty(len(coordinates), np.int32)
-    room = 0
-    for row in range(len(coordinates)):
-        cell = _cell(coordinates[row, 0] * scale, n) * n + _cell(coordinates[row, 1] * scale, n)
-        cell_of[row] = cell = cell * n + _cell(coordinates[row, 2] * scale, n)
-        room += owner[row] >= 0
-        if occupied[cell]:
-            room += bounds[cell + 1] - bounds[cell]
+    scale, flat = to_mpc / box, coordinates.reshape(-1)
+    along = np.empty(len(flat), np.uint8)
+    for k in range(len(flat)):
+        along[k] = _cell(flat[k] * scale, n)
+    near, cell_of = np.empty(len(coordinates), np.int32), np.empty(len(coordinates), np.int32)
+    count = room = 0
+    for row in range(np.uint64(len(coordinates))):
+        first = np.uint64(3) * row
+        cell = np.uint64(
+            (along[first] * n + along[first + np.uint64(1)]) * n + along[first + np.uint64(2)]
+        )
+        if occupied[cell] or owner[row] >= 0:
+            near[count], cell_of[count] = row, cell
+            room += 1 + bounds[cell + np.uint64(1)] - bounds[cell]
+            count += 1
 
     pairs, found = np.empty((room, 2), np.int32), 0
-    for row in range(len(coordinates)):
+    for k in range(count):
+        row = near[k]
         if owner[row] >= 0:
             pairs[found, 0], pairs[found, 1] = owner[row], row
             found += 1
-        if occupied[cell_of[row]]:
-            for entry in range(bounds[cell_of[row]], bounds[cell_of[row] + 1]):
-                sphere = listed[entry]
-                if sphere != owner[row]:
-                    x, y, z = _offset(coordinates, row, to_mpc, centres, sphere, box)
-                    if x * x + y * y + z * z < radii[sphere] ** 2:
-                        pairs[found, 0], pairs[found, 1] = sphere, row
-                        found += 1
+        for entry in range(bounds[cell_of[k]], bounds[cell_of[k] + 1]):
+            sphere = listed[entry]
+            if sphere != owner[row]:
+                x, y, z = _offset(coordinates, row, to_mpc, centres, sphere, box)
+                if x * x + y * y + z * z < radii[sphere] ** 2:
+                    pairs[found, 0], pairs[found, 1] = sphere, row
+                    found += 1
 
     counts = np.zeros(len(centres), np.int64)
     for k in range(found):

@@ -59,8 +59,10 @@ class CutoutWriter:
         batch = batches.create_group(f"{len(batches):06d}")
         ids = sorted(self._pieces)
         batch["group_id"] = np.array(ids, np.int64)
-        batch["count"] = [sum(map(len, self._pieces[i])) for i in ids]
-        batch["particles"] = np.concatenate([p for i in ids for p in self._pieces[i]]).view(dtype)
+        batch["count"] = counts = [sum(map(len, self._pieces[i])) for i in ids]
+        stored = batch.create_dataset("particles", (sum(counts),), dtype)
+        for i, count, end in zip(ids, counts, np.cumsum(counts), strict=True):
+            stored[end - count : end] = np.concatenate(self._pieces[i]).view(dtype)
         if constant_mass is not None:
             batch.attrs["mass_msun"] = constant_mass
         self._pieces.clear()

@@ -73,16 +73,23 @@ class ImageFeatures(nn.Module):
     def forward(self, images: Tensor) -> Tensor:
         """(batch, len(KINDS)), complex."""
         scaled = images / self.softening[:, None, None]
-        level = torch.asinh(scaled)
+        sign = torch.ones(()).to(scaled).copysign(scaled.detach())
+        level = sign * (sign * scaled + (1 + scaled**2).sqrt()).log()  # torch's asinh is slower
         clumps = (level - self.blur @ level @ self.blur.T).clamp(min=0) ** 2
         harmonics, squares, lumps = (
-            torch.view_as_complex((field.flatten(2) @ self.basis).unflatten(2, (-1, RINGS, 2)))
-            for field in (level, level**2, clumps)
+            torch.view_as_complex(
+                (field.flatten(2) @ self.basis[:, : 2 * RINGS * spins]).unflatten(2, (-1, RINGS, 2))
+            )
+            for field, spins in (
+                (level, 1 + len(SPINS)),
+                (level**2, 1),
+                (clumps, len(_CLUMP_SPINS)),
+            )
         )
         profile = harmonics[:, :, 0].real
         flux = torch.asinh(scaled.flatten(2) @ self.enclosed)
         scatter = torch.log((squares[:, :, 0].real - profile**2).clamp(min=0) + 1e-2)
-        lumps = lumps[:, :, : len(_CLUMP_SPINS)].unflatten(3, (-1, 2)).sum(4)
+        lumps = lumps.unflatten(3, (-1, 2)).sum(4)
         lumps = lumps / (lumps[:, :, :1].real + 1e-3).sqrt()
         shape = profile - profile.mean(2, keepdim=True)
         channels = torch.cat(

@@ -37,10 +37,9 @@ class Inputs(nn.Module):
 
     def measure(self, observations: Sequence[Observation], images: Tensor | None = None) -> Tensor:
         """Unscaled features. Pass `images` to take gradients with respect to them."""
-        rows = [
-            np.append(o.redshift, galaxy_features.galaxy_features(o.galaxies)) for o in observations
-        ]
-        parts = [torch.from_numpy(np.array(rows, np.complex64)).to(self.guide.device)]
+        galaxies = galaxy_features.galaxy_features([o.galaxies for o in observations])
+        rows = np.column_stack([[o.redshift for o in observations], galaxies]).astype(np.complex64)
+        parts = [torch.from_numpy(rows).to(self.guide.device)]
         if self.images:
             if images is None:
                 images = torch.from_numpy(np.array([o.images for o in observations], np.float32))

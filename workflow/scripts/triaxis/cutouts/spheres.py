@@ -48,7 +48,7 @@ def _offset(
 
 
 @numba.njit(cache=True, inline="always")
-def _cell(turns: float, cells: int) -> int:
+def _cell(turns: float, cells: int) -> np.int32:
     """Without a branch, so that the loop over particles becomes vector instructions."""
     return min(np.int32((turns - np.floor(turns)) * cells), np.int32(cells - 1))
 

@@ -31,7 +31,7 @@ def galaxy_features(clusters: Sequence[GalaxyColumns]) -> np.ndarray:
         real = np.arange(counts[rows].max()) < counts[rows, None]
         columns = np.zeros((len(_NAMES), *real.shape))
         for column, name in zip(columns, _NAMES, strict=True):
-            column[real] = np.concatenate([clusters[row][name] for row in rows])
+            column[real] = np.concatenate([clusters[row][name] for row in rows.tolist()])
         features[rows] = np.concatenate([values for values, _, _ in _blocks(real, *columns)]).T
     return features
 

@@ -182,7 +182,9 @@ def test_a_model_with_an_observing_model_takes_noisy_files(tmp_path):
         "folds": {"count": 3, "run": [0]},
         "jobs": {"shards": 1},
     }
-    snakemake(tmp_path / "run", config, "results/reports/observing")
+    config |= {"hnn": {"max_epochs": 2}}
+    config["training"]["models"].append("hnn")
+    snakemake(tmp_path / "run", config, "results/reports/observing", "train")
     effects = pd.read_csv(tmp_path / "run/results/reports/observing/effects.csv")
     assert {"tensor", "tensor.effect.ideal", "tensor.effect.y_beam_and_noise"} < set(effects.model)
     model, options, expected = exported(tmp_path / "run", tmp_path)

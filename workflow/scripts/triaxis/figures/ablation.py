@@ -29,6 +29,7 @@ def draw_ablations(gallery: Gallery, results: Results, model: str, simple: list[
         confusion_matrix(axes, table, short)
     for axes in grid[len(few) :]:
         axes.remove()
+    figure.suptitle(model)
     gallery.add(f"ablated_confusion.{model}", figure, pd.concat(tables))
     _curves(gallery, f"ablated_all.{model}", results, names, oriented=True)
     draw_scores(gallery, f"ablated_scores.{model}", results, names, HEADLINE)
@@ -53,6 +54,7 @@ def draw_scores(
         axes.set_title(f"{label(target)} {metric.replace('r2', '$R^2$')}")
     grid[0].set_yticks(range(len(runs)), runs.values())
     grid[0].set_ylim(len(runs) - 0.5, -0.5)
+    figure.suptitle(name.partition(".")[2])
     gallery.add(name, figure, table)
 
 
@@ -77,4 +79,5 @@ def _curves(
             )
         axes.set(xlabel=THRESHOLD_LABELS[unit], ylabel="clusters [%]")
     figure.legend(*grid[0].get_legend_handles_labels(), loc="outside right upper", fontsize=7)
+    figure.suptitle(name.partition(".")[2])
     gallery.add(name, figure, table)

@@ -47,7 +47,7 @@ CAPTIONS = {
     "coverage_by_mass": (
         "Coverage by mass",
         "68% and 90% intervals in thirds of the true M200c, with bootstrap errors. Choosing "
-        "clusters by their true mass lowers the coverage of quantities that follow the mass, even "
+        "clusters by their true mass shifts the coverage of quantities that follow the mass, even "
         "for an exact posterior.",
     ),
     "reliability": ("Reliability", "How often a class is true, against its predicted probability."),
@@ -79,7 +79,8 @@ CAPTIONS = {
         "Stacked saliency",
         "Absolute gradients of one output with respect to the compressed brightness, scaled to "
         "each image's peak and averaged in bins of log M200c, whose counts are in brackets "
-        "(figure 15).",
+        "(figure 15). Colours follow the square root. The tensor model averages over rings, so "
+        "each pixel of its small inner rings counts for more.",
     ),
     "clusters": (
         "Saliency of single clusters",

@@ -52,7 +52,7 @@ def error_bars(table: pd.DataFrame) -> np.ndarray:
     return np.maximum([table.value - table.low, table.high - table.value], 0)
 
 
-def mosaic(axes: Axes, maps: pd.DataFrame, rows: str, columns: str) -> None:
+def mosaic(axes: Axes, maps: pd.DataFrame, rows: str, columns: str, power: float = 1) -> None:
     """Square `pixels` between 0 and 1 as one image, on a grid given by two columns of labels."""
     (row, row_names), (column, column_names) = (pd.factorize(maps[n]) for n in (rows, columns))
     side = round(len(maps.pixels.iloc[0]) ** 0.5)
@@ -60,7 +60,7 @@ def mosaic(axes: Axes, maps: pd.DataFrame, rows: str, columns: str) -> None:
     image = np.full((len(row_names) * step, len(column_names) * step), np.nan)
     for j, i, pixels in zip(row * step, column * step, maps.pixels, strict=True):
         image[j : j + side, i : i + side] = np.reshape(pixels, (side, side))[::-1]
-    axes.imshow(image, cmap="magma", vmin=0, interpolation="antialiased")
+    axes.imshow(image**power, cmap="magma", vmin=0, interpolation="antialiased")
     axes.set_xticks(np.arange(len(column_names)) * step + side / 2, column_names, size=8)
     axes.set_yticks(np.arange(len(row_names)) * step + side / 2, row_names, size=8)
     axes.tick_params(length=0, labeltop=True, labelbottom=False)

@@ -71,7 +71,10 @@ def _table(
     return {
         "title": title,
         "columns": [(_COLUMNS.get(t, t), metric.replace("r2", "R²")) for t, metric in wanted],
-        "rows": {model: [chosen.get((model, *key)) for key in wanted] for model in models},
+        "rows": {
+            model: [chosen.get((model, *key)) for key in wanted]
+            for model in sorted(models, key=lambda name: ".given." in name)
+        },
         "paper": paper,
         "published": published,
     }

@@ -11,7 +11,7 @@ def draw_saliency(gallery: Gallery, table: pd.DataFrame, model: str) -> None:
     for output, maps in table.groupby("output", sort=False):
         stacks, clusters = maps[maps["sample"] == "stack"], maps[maps["sample"] != "stack"]
         figure, (axes,) = panels(size=(6.6, 6.6))
-        mosaic(axes, stacks, "channel", "label")
+        mosaic(axes, stacks, "channel", "label", power=0.5)
         figure.suptitle(f"{model}: {label(output)}")
         gallery.add(f"stacked.{model}.{output}", figure, stacks)
 
@@ -20,7 +20,7 @@ def draw_saliency(gallery: Gallery, table: pd.DataFrame, model: str) -> None:
             continue
         figure, grid = panels(1, len(present), (4.6, 3.6))
         for axes, morphology in zip(grid, present, strict=True):
-            mosaic(axes, clusters[clusters["sample"] == morphology], "label", "channel")
+            mosaic(axes, clusters[clusters["sample"] == morphology], "label", "channel", power=0.5)
             axes.set(title=label(morphology), anchor="N")
         figure.suptitle(f"{model}: {label(output)}")
         gallery.add(f"clusters.{model}.{output}", figure, clusters)

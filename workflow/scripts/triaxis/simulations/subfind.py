@@ -39,14 +39,16 @@ class SubfindSimulation:
         before = np.zeros(len(KINDS), np.int64)  # particles in earlier groups
         for file, first_row in self._chunks("Group"):
             mass = self._floats(file, "Group", "m200c") * self.units.mass_msun
+            heaviest, rows = max(heaviest, mass.max()), np.flatnonzero(mass > min_mass_msun)
+            stated = "Group/GroupOffsetType" in file
+            if stated and not len(rows):
+                continue
             lengths = self._by_kind(file, "Group", "GroupLenType")
             offsets = before + np.cumsum(lengths, axis=0) - lengths
             before = offsets[-1] + lengths[-1]
-            heaviest = max(heaviest, mass.max())
-            rows = np.flatnonzero(mass > min_mass_msun)
             if not len(rows):
                 continue
-            if "Group/GroupOffsetType" in file:
+            if stated:
                 offsets = self._by_kind(file, "Group", "GroupOffsetType")
             table = pd.DataFrame({"group_id": first_row + rows, "region": ""})
             table["m200c_msun"] = mass[rows]

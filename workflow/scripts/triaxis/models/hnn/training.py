@@ -103,4 +103,5 @@ def _fit_scalers(network: HybridNetwork, dataset: Dataset, rows: np.ndarray) -> 
             means.append(observation.images.mean(axis=(1, 2), dtype=np.float64))
     network.node_scaler.fit(torch.from_numpy(np.concatenate(nodes)))
     if means:
-        network.image_mean.copy_(torch.from_numpy(np.mean(means, axis=0)))
+        mean = np.abs(np.mean(means, axis=0))  # zero in a band that the instrument lacks
+        network.image_mean.copy_(torch.from_numpy(np.where(mean > 0, mean, 1)))

@@ -6,5 +6,5 @@ simulations:
 images: {pixels: 64}
 xray: {emissivity: bremsstrahlung}
 folds: {run: [0, 1, 2]}
-training: {seeds: 1, simulations: [benchmark], hnn_on_all_views: true}
+training: {seeds: 1, simulations: [benchmark], transfer: false, hnn_on_all_views: true}
 ablations: {run: []}

@@ -33,6 +33,9 @@ VARIANTS = {
     "velocities": CLEAN.replace(",z,", ",cz,")
     .replace("0.0512", "15349.374")
     .replace("0.049", "14689.830"),
+    "velocities as v": CLEAN.replace(",z,", ",V,")
+    .replace("0.0512", "15349.374")
+    .replace("0.049", "14689.830"),
     "duplicates": CLEAN + "150.25,-0.5,0.0513,16.5\n" * 2,
     "missing values": CLEAN + "150,0,,16\n150,0.1,-9999,16\n150,0.2,0.05,NULL\n",
 }
@@ -105,6 +108,12 @@ def test_galaxies_land_where_astropy_puts_them(tmp_path):
         members["v_los_km_s"], np.array([1, -1]) * 0.0011 * 299792.458 / 1.05
     )
     assert inputs == ["r_xy", "v_rad", "l_v"]
+
+
+def test_relative_velocities_are_not_taken_for_cz(tmp_path):
+    catalog = read(tmp_path, "ra,dec,velocity\n150,0,-300\n150,0.1,400\n")
+    with pytest.raises(InputError, match="not relative to the cluster"):
+        members_of(catalog, Plane(150, 0, 0.05), Survey(), None)
 
 
 def test_absolute_magnitudes_need_their_h(tmp_path):

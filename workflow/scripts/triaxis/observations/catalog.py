@@ -59,6 +59,9 @@ def read_catalog(path: Path, model_band: str, band: str | None, columns: str | N
     raw = read_any_table(path, anchors)
     for column in set(chosen.values()) - set(raw):
         raise InputError(f"{path} has no column {column}. It has: {', '.join(raw)}.")
+    if (v := find_column(raw, ["v"])) and np.nanmax(np.abs(numbers(raw, v)), initial=0) > 100:
+        raw = raw.rename(columns={v: "velocity"})  # and no V magnitude
+        chosen = {role: "velocity" if name == v else name for role, name in chosen.items()}
     found = {role: chosen.get(role) or find_column(raw, names) for role, names in _NAMES.items()}
     if not (found["ra"] and found["dec"]):
         raise InputError(

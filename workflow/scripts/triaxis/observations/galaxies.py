@@ -55,6 +55,11 @@ def members_of(
     }
     if survey.membership == "observed":
         _check_footprint(np.hypot(x, y), survey)
+    elif abs(np.median(candidates["v_los_km_s"])) > survey.velocity_window_km_s:
+        raise InputError(
+            f"The galaxies' median redshift is {table.redshift.median():.4f}, and the cluster's is "
+            f"{plane.redshift:g}. Velocities must be cz, not relative to the cluster."
+        )
     members = dict(select_members(candidates, survey, plane.redshift))
     members["luminosity_lsun"] = np.nan_to_num(members["luminosity_lsun"], nan=1e10)
     given = {"v_rad": ["redshift"], "l_v": ["magnitude", "luminosity"], "phi": ["position_angle"]}

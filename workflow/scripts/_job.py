@@ -1,5 +1,6 @@
 """What every script does first: take Snakemake's job, and set up its log."""
 
+import gc
 import logging
 import sys
 from pathlib import Path
@@ -11,9 +12,13 @@ sys.path.insert(0, str(Path(__file__).parent))
 
 from triaxis.errors import InputError
 
+gc.disable()  # until `start`: searching libraries for garbage as they load slows every job
+
 
 def start() -> Any:
     """The `snakemake` object. Messages go to the rule's log and to the terminal."""
+    gc.freeze()
+    gc.enable()
     job = sys.modules["__main__"].snakemake
     handlers: list[logging.Handler] = [
         logging.FileHandler(job.log[0], "w"),

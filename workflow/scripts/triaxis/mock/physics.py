@@ -1,4 +1,4 @@
-"""The mock's cosmology and physical parameters. docs/mock.md gives the source of each."""
+"""The mock's cosmology and physical parameters. docs/mock.md gives the basis of each."""
 
 from dataclasses import dataclass
 

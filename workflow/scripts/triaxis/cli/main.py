@@ -20,15 +20,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     else:
         # argparse would take a southern declination, -05:12:30, for an option.
         options = _parser().parse_args([f" {w}" if re.match(r"-\d+[:d°]", w) else w for w in words])
-    gc.disable()  # it would search the libraries for garbage again and again as they load
+    gc.set_threshold(500_000)  # or it searches the libraries for garbage again and again
     command = import_module(f"triaxis.cli.{options.command}")
-    gc.freeze()
-    gc.enable()
     try:
         return int(command.main(options))
     except (InputError, OSError) as error:
         print(f"triaxis {options.command}: {error}", file=sys.stderr)
         return 1
+    finally:
+        gc.freeze()  # nor need it search them on the way out
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -12,9 +12,9 @@ from triaxis.observations import sky
 from triaxis.observations.tables import (
     bad_cell,
     find_column,
-    number_text,
     numbers,
     plain,
+    plain_numbers,
     read_any_table,
 )
 from triaxis.units import LIGHT_KM_S
@@ -138,10 +138,7 @@ def _light_column(
 
 
 def _values(raw: pd.DataFrame, column: str, role: str) -> np.ndarray:
-    if (
-        role in sky.NAMES
-        and pd.to_numeric(number_text(raw[column].dropna()), errors="coerce").isna().any()
-    ):
+    if role in sky.NAMES and plain_numbers(raw[column]) is None:
         values = np.full(len(raw), np.nan)
         for k, (row, text) in enumerate(raw[column].items()):
             try:

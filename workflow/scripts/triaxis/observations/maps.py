@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -77,8 +78,8 @@ class Maps:
                 image, self._needed(f"exposure_{band}", path, "an exposure map")
             )
             unit, weights = unit / units.s, np.where(exposure > 0, exposure, np.nan)
-        brightness = "ph / (s cm2 arcsec2)"
-        if (per_count := _to("ct / (s arcmin2)", unit, pixel)) is not None:
+        brightness = _unit("ph / (s cm2 arcsec2)")
+        if (per_count := _to(_unit("ct / (s arcmin2)"), unit, pixel)) is not None:
             factor = self._needed(f"counts_to_flux_{band}", path, "photons/cm2 per count") / 3600
             background = self._needed(f"background_{band}", path, "a background, or 0")
             values = (values * per_count - background * weights) * factor
@@ -154,6 +155,7 @@ class Maps:
         return np.nan_to_num(complete(image, self._width, observing.field_radius_mpc))
 
 
+@cache
 def _unit(text: str) -> units.UnitBase:
     text = str(text).lower()
     for pattern, name in _SPELLINGS.items():
@@ -162,10 +164,10 @@ def _unit(text: str) -> units.UnitBase:
         return units.Unit(re.sub(r"/\s*pix\b|\bpix\W*-1\)?", "", text), parse_strict="silent")
 
 
-def _to(wanted: str, unit: units.UnitBase, pixel: units.Quantity) -> float | None:
+def _to(wanted: units.UnitBase, unit: units.UnitBase, pixel: units.Quantity) -> float | None:
     """The factor from a unit that is per solid angle, or per pixel."""
     if unit.is_equivalent(wanted):
         return float(unit.to(wanted))
-    if unit.is_equivalent(units.Unit(wanted) * units.sr):
+    if unit.is_equivalent(wanted * units.sr):
         return float((unit / pixel).to_value(wanted))
     return None

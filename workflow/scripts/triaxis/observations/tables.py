@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ _SEPARATORS = "\t;,| "
 _TITLE_LINES = 500
 
 
+@lru_cache(4096)
 def plain(name: object) -> str:
     """A column's name without case, punctuation or a bracketed unit."""
     return re.sub(r"[\W_]|(?<=.)[(\[].*[)\]]", "", str(name).lower())
@@ -66,11 +68,22 @@ def find_column(table: pd.DataFrame, names: Iterable[str]) -> str | None:
 def numbers(table: pd.DataFrame, column: str) -> np.ndarray:
     """Missing values are NaN. Anything else that is no number is an error."""
     values = table[column]
+    if (plain_values := plain_numbers(values)) is not None:
+        return plain_values
     if not pd.api.types.is_numeric_dtype(values):
         values = pd.to_numeric(number_text(values), errors="coerce")
     if (bad := (values.isna() & table[column].notna()) | np.isinf(values.astype(float))).any():
         raise bad_cell(table, column, bad.idxmax(), "a number")
     return np.asarray(values.to_numpy(float, na_value=np.nan))
+
+
+def plain_numbers(values: pd.Series) -> np.ndarray | None:
+    """The usual case, which is much quicker to read."""
+    try:
+        converted = values.to_numpy(object, na_value=np.nan).astype(float)
+    except (ValueError, TypeError):
+        return None
+    return None if np.isinf(converted).any() else converted
 
 
 def number_text(values: pd.Series) -> pd.Series:
@@ -114,10 +127,10 @@ def _read_text(path: Path, anchors: Collection[str]) -> pd.DataFrame:
         row = start + reader.line_num
         if any(cells[len(header) :]) or (len(cells) < len(header) and separator == " "):
             raise InputError(f"{path}, row {row}: {len(cells)} fields, under {len(header)} names.")
-        rows[row] = (cells + [""] * len(header))[: len(header)]
-    table = pd.DataFrame(list(rows.values()), list(rows), header, "str")
-    table = table.loc[:, table.columns != ""].apply(lambda column: column.str.strip())
-    return table.mask(table.apply(lambda column: column.str.lower().isin(_MISSING)))
+        filled = map(str.strip, (cells + [""] * len(header))[: len(header)])
+        rows[row] = [None if cell.lower() in _MISSING else cell for cell in filled]
+    table = pd.DataFrame(list(rows.values()), list(rows), header, object)
+    return table.loc[:, table.columns != ""]
 
 
 def _find_header(lines: list[str], anchors: Collection[str], path: Path) -> tuple[int, str]:
@@ -129,6 +142,8 @@ def _find_header(lines: list[str], anchors: Collection[str], path: Path) -> tupl
             rank = (len(set(fields) & set(anchors)), -line.startswith("#") - (separator == " "))
             if rank[0] and rank > best:
                 best, found = rank, (number, separator)
+        if best >= (2, 0):
+            break
     if not found:
         raise InputError(f"{path} has no header line with columns such as ra and dec.")
     return found

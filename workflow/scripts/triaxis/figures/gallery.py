@@ -45,7 +45,8 @@ def panels(
 def band(axes: Axes, x: pd.Series, table: pd.DataFrame, label: str) -> None:
     """A `median` with its range from `low` to `high`."""
     (line,) = axes.plot(x, table["median"], label=label)
-    axes.fill_between(x, table.low, table.high, color=line.get_color(), alpha=0.15, lw=0)
+    axes.fill_between(x, table.low, table.high, color=line.get_color(), alpha=0.06, lw=0)
+    axes.plot(x, table[["low", "high"]], color=line.get_color(), lw=0.7, ls="--")
 
 
 def error_bars(table: pd.DataFrame) -> np.ndarray:

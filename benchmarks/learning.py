@@ -27,7 +27,7 @@ from triaxis.observations.export import stored_dataset
 def measure(scratch: Path) -> Iterator[str]:
     for clusters in (200, 1000):
         config = {
-            "simulations": [{"name": "mock", "mock": {"clusters": clusters, "seed": 5}}],
+            "simulations": [{"name": "race", "mock": {"clusters": clusters, "seed": 5}}],
             "images": {"pixels": 64},
             "xray": {"emissivity": "bremsstrahlung"},
         }

@@ -159,4 +159,4 @@ predict:                      # for the `predict` target; see docs/observing.md
   model: null                 # a bundle; null for the tensor model that this workflow trains
 
 jobs:
-  shards: null                # jobs per stage and simulation; null gives one per 4 GB, from 2 to 64
+  shards: null                # jobs per stage and simulation; null gives one per 4 GB, from 2 to 32

@@ -12,7 +12,7 @@ from triaxis.simulations.files import Files, locate
 from triaxis.simulations.settings import Source
 
 _BYTES_PER_SHARD = 4e9
-_MAX_AUTOMATIC_SHARDS = 64
+_MAX_AUTOMATIC_SHARDS = 32  # every training job lists every shard, which slows a dry run
 
 
 @dataclass(frozen=True)

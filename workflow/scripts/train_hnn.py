@@ -1,17 +1,7 @@
-from pathlib import Path
-
-from _data import load
 from _job import start
-from _training import resumable
-from triaxis.models.fold import write_fold
+from _training import train_fold
 from triaxis.models.hnn.settings import Hnn
-from triaxis.models.hnn.training import predict, train
+from triaxis.models.hnn.training import train_and_predict
 
 job = start()
-dataset, run = load(job)
-split = dataset.split(int(job.wildcards.fold), run.simulations)
-with resumable(job) as checkpoint:
-    network, history = train(dataset, split, run, Hnn(**job.params.settings), checkpoint)
-    predictions = predict(network, dataset, split.test)
-    folder = Path(job.output.bundle).parent
-    write_fold(folder, dataset, split, run, job.params.settings, network, history, predictions)
+train_fold(job, train_and_predict, Hnn(**job.params.settings))

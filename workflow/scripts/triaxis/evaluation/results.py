@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from triaxis.datasets.settings import KEY
+from triaxis.simulations.stored import data_label
 from triaxis.storage import PathLike, read_metadata, read_table
 
 
@@ -56,5 +57,4 @@ class Results:
 
     def origin(self, simulations: Sequence[str] | None = None) -> str:
         names = simulations or self.about["trained_on"]
-        known = self.about["simulations"]
-        return ", ".join(name + " (a mock, not MTNG)" * known[name]["mock"] for name in names)
+        return data_label({name: self.about["simulations"][name] for name in names})

@@ -1,8 +1,12 @@
 """Whether the posterior can be believed, and how much it knows."""
 
+from collections.abc import Mapping
+
 import matplotlib
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from triaxis.evaluation import calibration
 from triaxis.evaluation.metrics import score
@@ -38,17 +42,25 @@ def _lines(gallery: Gallery, name: str, table: pd.DataFrame, x: str, y: str) -> 
     gallery.add(name, figure, table)
 
 
-def _coverage_by_mass(gallery: Gallery, pair: Pair) -> None:
-    table = calibration.coverage_by_mass(pair)
+def _by_target(
+    table: pd.DataFrame, series: Mapping[str, pd.DataFrame], step: float
+) -> tuple[Figure, Axes]:
+    """Each series of scores with its errors, `step` apart within each of the table's targets."""
     targets = pd.Index(table.target.unique())
     figure, (axes,) = panels(size=(10, 3.8))
-    for k, (third, rows) in enumerate(table.groupby("mass", sort=False)):
-        place = targets.get_indexer(rows.target) + 0.2 * (k - 1)
-        axes.errorbar(place, rows.value, error_bars(rows), fmt="o", ms=3, label=third)
-    axes.hlines([0.68, 0.9], -0.5, len(targets) - 0.5, color="black", ls=":")
+    for k, (name, rows) in enumerate(series.items()):
+        place = targets.get_indexer(rows.target) + step * (k - (len(series) - 1) / 2)
+        axes.errorbar(place, rows.value, error_bars(rows), fmt="o", ms=3, label=name)
     axes.set_xticks(range(len(targets)), map(label, targets), rotation=45, ha="right")
-    axes.set_ylabel("coverage")
     figure.legend(loc="outside right upper")
+    return figure, axes
+
+
+def _coverage_by_mass(gallery: Gallery, pair: Pair) -> None:
+    table = calibration.coverage_by_mass(pair)
+    figure, axes = _by_target(table, dict(list(table.groupby("mass", sort=False))), 0.2)
+    axes.hlines([0.68, 0.9], -0.5, table.target.nunique() - 0.5, color="black", ls=":")
+    axes.set_ylabel("coverage")
     gallery.add("coverage_by_mass", figure, table)
 
 
@@ -59,15 +71,9 @@ def _sharpness(gallery: Gallery, results: Results, model: str) -> None:
     table = pd.concat(score(results.pair(run)).assign(model=run) for run in runs)
     table = table[table.metric.str.match("crps|coverage")]
     sharpness = table[table.metric == "crps_over_prior"]
-    targets = pd.Index(sharpness.target.unique())
-    figure, (axes,) = panels(size=(10, 3.8))
-    for run, rows in sharpness.groupby("model", sort=False):
-        shift = 0.1 * (list(runs).index(run) - np.mean(range(len(runs))))
-        place = targets.get_indexer(rows.target) + shift
-        axes.errorbar(place, rows.value, error_bars(rows), fmt="o", ms=3, label=runs[run])
-    axes.set_xticks(range(len(targets)), map(label, targets), rotation=45, ha="right")
+    series = {runs[run]: rows for run, rows in sharpness.groupby("model", sort=False)}
+    figure, axes = _by_target(sharpness, series, 0.1)
     axes.set(ylabel="CRPS / prior's", ylim=(0, None))
-    figure.legend(loc="outside right upper")
     gallery.add("sharpness", figure, table)
 
 

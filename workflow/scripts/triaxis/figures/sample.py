@@ -88,13 +88,13 @@ def draw_morphologies(gallery: Gallery, clusters: pd.DataFrame, subhalos: pd.Dat
     figure, grid = panels(3, 3, (3.3, 3.3))
     examples = clusters.sort_values("m200c_msun", ascending=False).groupby("morphology").head(4)
     table = subhalos[["group_id", *XYZ]].merge(examples[["group_id", "morphology"]])
+    reach = 1.1 * table[XYZ].abs().max(axis=1).quantile(0.99)
     for column, morphology in enumerate(MORPHOLOGIES):
         groups = table[table.morphology == morphology].groupby("group_id")
         for axes, (sight, x, y) in zip(
             grid[column::3], map(list, ("zxy", "yxz", "xyz")), strict=True
         ):
             # Four clusters share a panel, each in its own quarter.
-            reach = 1.1 * table[XYZ].abs().max(axis=1).quantile(0.99)
             for k, (_, own) in enumerate(groups):
                 across, up = reach * (2 * (k % 2) - 1), reach * (1 - 2 * (k // 2))
                 axes.plot(own[f"{x}_mpc"] + across, own[f"{y}_mpc"] + up, ".", ms=1.2)

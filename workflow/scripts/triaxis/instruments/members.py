@@ -5,7 +5,7 @@ import numpy as np
 from triaxis.graphs.features import GalaxyColumns
 from triaxis.instruments.distances import distance_modulus
 from triaxis.instruments.settings import Survey
-from triaxis.units import SUN_MAGNITUDE
+from triaxis.simulations.photometry import luminosity_lsun
 
 _CLIP_SIGMA, _MIN_TO_CLIP = 3.0, 5
 
@@ -14,7 +14,7 @@ def faintest_lsun(survey: Survey, redshift: float) -> float:
     if survey.magnitude_limit is None:
         return 0.0
     absolute = survey.magnitude_limit - distance_modulus(redshift)
-    return float(10 ** (-0.4 * (absolute - SUN_MAGNITUDE[survey.band])))
+    return float(luminosity_lsun(absolute, survey.band))
 
 
 def select_members(candidates: GalaxyColumns, survey: Survey, redshift: float) -> GalaxyColumns:

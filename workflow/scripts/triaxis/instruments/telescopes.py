@@ -7,6 +7,7 @@ from scipy.ndimage import gaussian_filter, shift
 from triaxis.instruments.coverage import complete
 from triaxis.instruments.distances import mpc_per_arcmin
 from triaxis.instruments.settings import Observing, XrayInstrument, YInstrument
+from triaxis.maps.settings import BANDS
 
 _FWHM_SIGMA = np.sqrt(8 * np.log(2))
 
@@ -62,7 +63,7 @@ def _xrays(
 ) -> np.ndarray:
     measured, sigma = np.zeros_like(bands), instrument.psf_arcsec / 60 / _FWHM_SIGMA / pixel_arcmin
     for band, area in instrument.area_cm2.items():
-        k = ("soft", "medium", "hard").index(band)
+        k = BANDS.index(band)
         counts_per_unit = area * instrument.exposure_s * (60 * pixel_arcmin) ** 2
         rate = instrument.background_cts_s_arcmin2.get(band, 0.0)
         background = rate * instrument.exposure_s * pixel_arcmin**2

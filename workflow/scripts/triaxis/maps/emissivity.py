@@ -8,10 +8,9 @@ import pandas as pd
 from scipy.special import k0e
 
 from triaxis.errors import InputError
-from triaxis.maps.settings import CHANNELS, Xray
+from triaxis.maps.settings import BANDS, Xray
 from triaxis.units import HYDROGEN_FRACTION, KEV_ERG, KEV_K
 
-BANDS = CHANNELS[:3]
 LOG_TEMPERATURES = np.linspace(4, 10, 1201)
 
 # Free-free emission, 6.8e-38 Z^2 n_e n_i T^-1/2 g exp(-E/kT) erg/s/cm^3/Hz (Rybicki & Lightman

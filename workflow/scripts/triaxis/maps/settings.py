@@ -7,7 +7,8 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 from triaxis.errors import InputError
 from triaxis.settings import AnyCase, Section
 
-CHANNELS = ("soft", "medium", "hard", "y")
+BANDS = ("soft", "medium", "hard")
+CHANNELS = (*BANDS, "y")
 
 
 class Images(Section):

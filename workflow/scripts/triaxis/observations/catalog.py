@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from astropy import units
 from scipy.spatial import KDTree
 
 from triaxis.errors import InputError
@@ -57,8 +58,8 @@ def read_catalog(path: Path, model_band: str, band: str | None, columns: str | N
     chosen = _parse_columns(columns)
     anchors = [*sky.NAMES["ra"], *sky.NAMES["dec"], *map(plain, chosen.values())]
     raw = read_any_table(path, anchors)
-    for column in set(chosen.values()) - set(raw):
-        raise InputError(f"{path} has no column {column}. It has: {', '.join(raw)}.")
+    if absent := set(chosen.values()) - set(raw):
+        raise InputError(f"{path} has no column {min(absent)}. It has: {', '.join(raw)}.")
     if (v := find_column(raw, ["v"])) and np.nanmax(np.abs(numbers(raw, v)), initial=0) > 100:
         raw = raw.rename(columns={v: "velocity"})  # and no V magnitude
         chosen = {role: "velocity" if name == v else name for role, name in chosen.items()}
@@ -153,8 +154,6 @@ def _values(raw: pd.DataFrame, column: str, role: str) -> np.ndarray:
 
 
 def _factor(raw: pd.DataFrame, column: str, role: str) -> float:
-    from astropy import units
-
     stated = raw.attrs["units"].get(column, "").strip()
     if role not in _UNITS or stated.lower() in (
         "",

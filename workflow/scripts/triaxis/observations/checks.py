@@ -54,8 +54,7 @@ def check_redshift(model: Ensemble, redshift: float, with_xrays: bool) -> None:
     if not any(abs((1 + redshift) * a - 1) <= 0.1 for a in epochs):
         raise InputError(
             f"The model learnt from a snapshot at a redshift of {1 / epochs[0] - 1:.2f}, too far "
-            "from "
-            f"{redshift:g}. Train on a nearer one, or set observing.redshift."
+            f"from {redshift:g}. Train on a nearer one, or set observing.redshift."
         )
 
 

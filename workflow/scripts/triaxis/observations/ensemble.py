@@ -14,6 +14,7 @@ from triaxis.models.bundle import DESCRIPTION, read_description
 from triaxis.models.restore import restore
 from triaxis.models.tensor import posterior
 from triaxis.models.tensor.network import TensorNetwork
+from triaxis.simulations.stored import data_label
 from triaxis.storage import PathLike
 
 _SHARED = ("label", "recipe", "observing", "inputs", "trained_on", "settings")
@@ -48,17 +49,15 @@ class Ensemble:
 
     @property
     def origin(self) -> str:
-        mocks = {name: " (a mock, not MTNG)" * o["mock"] for name, o in self.trained_on.items()}
-        return ", ".join(name + mark for name, mark in mocks.items())
+        return data_label(self.trained_on)
 
     @torch.no_grad()
     def sample(
         self, observations: Sequence[Observation], inputs: Sequence[Collection[str]]
     ) -> posterior.Samples:
-        parts = []
+        count, parts = max(self._samples // len(self._networks), min(self._samples, 256)), []
         for seed, network in enumerate(self._networks):
             subsets = torch.tensor([network.inputs.subset(names) for names in inputs])
-            count = max(self._samples // len(self._networks), min(self._samples, 256))
             parts.append(
                 posterior.sample(
                     network, network.inputs.measure(observations), subsets, count, seed

@@ -9,7 +9,8 @@ from triaxis.instruments.members import select_members
 from triaxis.instruments.settings import Survey
 from triaxis.observations.catalog import Catalog
 from triaxis.observations.sky import Plane
-from triaxis.units import LIGHT_KM_S, SUN_MAGNITUDE
+from triaxis.simulations.photometry import luminosity_lsun
+from triaxis.units import LIGHT_KM_S
 
 NO_GALAXIES: GalaxyColumns = dict.fromkeys(
     [
@@ -40,7 +41,7 @@ def members_of(
     light = column("luminosity", np.nan)
     if "magnitude" in table:
         absolute = _absolute(column("magnitude", np.nan), plane.redshift, magnitude_h)
-        light = 10 ** (-0.4 * (absolute - SUN_MAGNITUDE[survey.band]))
+        light = luminosity_lsun(absolute, survey.band)
     shift, angle = (
         column("redshift", plane.redshift) - plane.redshift,
         column("position_angle", np.nan),

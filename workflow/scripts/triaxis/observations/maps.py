@@ -46,8 +46,7 @@ class Maps:
         if not unit.is_equivalent(units.one):
             raise InputError(
                 f"{path} is in {request.y_unit or image.header['BUNIT']!r}, not Compton y. Pass "
-                "the "
-                "y of a pixel value of 1 as --y-unit."
+                "the y of a pixel value of 1 as --y-unit."
             )
         beam = request.y_beam_arcmin
         self._check_beam(
@@ -136,8 +135,7 @@ class Maps:
         if abs(np.hypot(beam, pixel) / np.hypot(trained, pixel) - 1) > _BEAM_TOLERANCE:
             raise InputError(
                 f"The y map has a resolution of {beam:.3g} arcmin, and the model's beam is "
-                f"{trained:.3g}. "
-                "Train one with your observing.y.beam_arcmin."
+                f"{trained:.3g}. Train one with your observing.y.beam_arcmin."
             )
 
     def _completed(self, image: np.ndarray, path: Path) -> np.ndarray:

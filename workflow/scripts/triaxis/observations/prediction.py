@@ -30,9 +30,9 @@ class Prediction:
     width_mpc: float | None  # of the images
 
 
-def predict(model: PathLike | Ensemble, **options: Any) -> Prediction:
+def predict(model: PathLike, **options: Any) -> Prediction:
     """One cluster. The options are the fields of `Request`. A refusal raises `InputError`."""
-    request, ensemble = make_request(options), _loaded(model)
+    request, ensemble = make_request(options), Ensemble(model)
     observed = Observer(ensemble)(request)
     table, samples = _measure(ensemble, [observed])
     draws = pd.DataFrame({name: values[0] for name, values in samples.items()})
@@ -40,12 +40,12 @@ def predict(model: PathLike | Ensemble, **options: Any) -> Prediction:
     return Prediction(table.iloc[0], draws, observed, width)
 
 
-def predict_many(model: PathLike | Ensemble, clusters: PathLike, **options: Any) -> pd.DataFrame:
+def predict_many(model: PathLike, clusters: PathLike, **options: Any) -> pd.DataFrame:
     """A row per row of `clusters`, whose columns override `options`.
 
     A refused cluster has the reason under `refused`, and no estimates.
     """
-    rows, ensemble = read_cluster_list(Path(clusters)), _loaded(model)
+    rows, ensemble = read_cluster_list(Path(clusters)), Ensemble(model)
     observer, tables, waiting = Observer(ensemble), [], {}
     for number, row in enumerate(progress(rows, "clusters")):
         try:
@@ -63,10 +63,6 @@ def predict_many(model: PathLike | Ensemble, clusters: PathLike, **options: Any)
     table = pd.concat(tables).sort_index()
     first = ["name", "refused", "trained_on"]
     return table.reindex(columns=[*first, *(column for column in table if column not in first)])
-
-
-def _loaded(model: PathLike | Ensemble) -> Ensemble:
-    return model if isinstance(model, Ensemble) else Ensemble(model)
 
 
 def _measure(

@@ -9,9 +9,8 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, ValidationError
 
 from triaxis.errors import InputError
+from triaxis.maps.settings import BANDS
 from triaxis.settings import AnyCase, Section
-
-BANDS = ("soft", "medium", "hard")
 
 
 def _option(description: str, **limits: Any) -> Any:

@@ -8,6 +8,10 @@ from triaxis.units import SUN_MAGNITUDE
 _COLUMNS = {"v": 2, "g": 4, "r": 5}  # of U, B, V, K, g, r, i, z
 
 
+def luminosity_lsun(absolute_magnitude: np.ndarray | float, band: str) -> np.ndarray:
+    return np.asarray(10 ** (-0.4 * (absolute_magnitude - SUN_MAGNITUDE[band])))
+
+
 def from_magnitudes(magnitudes: np.ndarray, origin: str) -> dict[str, np.ndarray]:
     """Solar luminosities per band. Starless subhalos, whose magnitude is 1e37, get zero."""
     if magnitudes.ndim != 2 or magnitudes.shape[1] != 8:
@@ -16,7 +20,7 @@ def from_magnitudes(magnitudes: np.ndarray, origin: str) -> dict[str, np.ndarray
             f"is {magnitudes.shape}. Set `fields: {{photometry: null}}` and galaxies.mass_to_light."
         )
     return {
-        f"l_{band}_lsun": 10 ** (-0.4 * (magnitudes[:, column] - SUN_MAGNITUDE[band]))
+        f"l_{band}_lsun": luminosity_lsun(magnitudes[:, column], band)
         for band, column in _COLUMNS.items()
     }
 

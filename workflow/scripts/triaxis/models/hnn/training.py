@@ -22,6 +22,13 @@ from triaxis.models.runs import Run
 _WINDOW, _MIN_TURNS, _FACTOR = 10, 3, 0.5
 
 
+def train_and_predict(
+    dataset: Dataset, split: Split, run: Run, settings: Hnn, checkpoint: loop.Checkpoint | None
+) -> tuple[HybridNetwork, pd.DataFrame, pd.DataFrame]:
+    network, history = train(dataset, split, run, settings, checkpoint)
+    return network, history, predict(network, dataset, split.test)
+
+
 def train(
     dataset: Dataset, split: Split, run: Run, settings: Hnn, checkpoint: loop.Checkpoint | None
 ) -> tuple[HybridNetwork, pd.DataFrame]:

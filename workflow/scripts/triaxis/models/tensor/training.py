@@ -26,6 +26,18 @@ _PROFILE_WEIGHT = 0.3  # in the loss: there are twice as many profile coordinate
 _TEMPERATURES = np.geomspace(0.7, 2, 13)
 
 
+def train_and_predict(
+    dataset: Dataset,
+    split: Split,
+    run: Run,
+    settings: TensorModel,
+    checkpoint: loop.Checkpoint | None,
+) -> tuple[TensorNetwork, pd.DataFrame, pd.DataFrame]:
+    network, history = train(dataset, split, run, settings, checkpoint)
+    features, truth = measure(network, dataset, split.test), dataset.table.iloc[split.test]
+    return network, history, predict(network, features, run.inputs, truth, settings.samples)
+
+
 def train(
     dataset: Dataset,
     split: Split,

@@ -1,6 +1,7 @@
+import numpy as np
 import pytest
 
-from support import DATA, ROOT, needs_data
+from support import DATA, ROOT, chunks, needs_data
 from triaxis.cli.main import main
 
 
@@ -59,3 +60,18 @@ def test_an_error_is_one_line(tmp_path, capsys):
     )
     (line,) = capsys.readouterr().err.splitlines()
     assert "no complete model bundle" in line
+
+
+def test_inspect_reads_dark_matter_masses_that_are_not_in_the_header(box, box_copy, capsys):
+    for file in chunks(box_copy, "snapdir*/snapshot_*"):
+        header = file["Header"].attrs
+        if "PartType1" in file:
+            file["PartType1/Masses"] = np.full(
+                header["NumPart_ThisFile"][1], header["MassTable"][1]
+            )
+        header["MassTable"] = np.zeros(6)
+    disks = []
+    for folder in (box, box_copy):
+        assert main(["inspect", str(folder)]) == 0
+        disks.append(capsys.readouterr().out.splitlines()[-1])
+    assert disks[0] == disks[1]

@@ -36,6 +36,9 @@ VARIANTS = {
     "velocities as v": CLEAN.replace(",z,", ",V,")
     .replace("0.0512", "15349.374")
     .replace("0.049", "14689.830"),
+    "hours with decimal commas": "RA (h);dec;z;mag_r\n10,0166667;-0,5;0,0512;16,5\n"
+    "10,0083333;-0,75;0,049;17,25\n",
+    "a unit on the magnitude": CLEAN.replace("mag_r", "mag_r [mag]"),
     "duplicates": CLEAN + "150.25,-0.5,0.0513,16.5\n" * 2,
     "missing values": CLEAN + "150,0,,16\n150,0.1,-9999,16\n150,0.2,0.05,NULL\n",
 }

@@ -87,7 +87,8 @@ def _disk(simulation: Simulation, clusters: pd.DataFrame) -> str:
     halos = 2.2 * clusters.m200c_msun.sum()
     fields = len(clusters) * 4 / 3 * np.pi * config.cutouts.radius_mpc**3 * 2.5 * mean_density
     try:
-        particle = next(simulation.blocks("dark_matter", 0, 1)).read("mass", np.zeros(1, int))[0]
+        blocks = simulation.blocks("dark_matter", 0, 1)  # it holds the block's file open
+        particle = next(blocks).read("mass", np.zeros(1, int))[0]
     except (InputError, StopIteration):
         return "unknown, since the snapshot cannot be read"
     # These runs start with a gas cell for each dark matter particle, which holds 84% of the mass.

@@ -13,6 +13,7 @@ from triaxis.observations import sky
 from triaxis.observations.tables import (
     bad_cell,
     find_column,
+    number_text,
     numbers,
     plain,
     plain_numbers,
@@ -139,7 +140,7 @@ def _light_column(
 
 
 def _values(raw: pd.DataFrame, column: str, role: str) -> np.ndarray:
-    if role in sky.NAMES and plain_numbers(raw[column]) is None:
+    if role in sky.NAMES and not _is_decimal(raw[column]):
         values = np.full(len(raw), np.nan)
         for k, (row, text) in enumerate(raw[column].items()):
             try:
@@ -151,6 +152,10 @@ def _values(raw: pd.DataFrame, column: str, role: str) -> np.ndarray:
     if role in sky.NAMES and (bad := np.abs(values) > (360 if role == "ra" else 90)).any():
         raise bad_cell(raw, column, raw.index[bad][0], "a coordinate in degrees")
     return values
+
+
+def _is_decimal(values: pd.Series) -> bool:
+    return plain_numbers(values) is not None or plain_numbers(number_text(values)) is not None
 
 
 def _factor(raw: pd.DataFrame, column: str, role: str) -> float:

@@ -22,8 +22,8 @@ _TITLE_LINES = 500
 
 @lru_cache(4096)
 def plain(name: object) -> str:
-    """A column's name without case, punctuation or a bracketed unit."""
-    return re.sub(r"[\W_]|(?<=.)[(\[].*[)\]]", "", str(name).lower())
+    """A column's name without case, punctuation or a bracketed unit. `z (phot)` stays `zphot`."""
+    return re.sub(r"[(\[](deg|rad|h|hours|km/s|mag)[)\]]|[\W_]", "", str(name).lower())
 
 
 def read_any_table(path: Path, anchors: Collection[str]) -> pd.DataFrame:

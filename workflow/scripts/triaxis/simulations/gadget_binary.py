@@ -48,8 +48,8 @@ class BinarySnapshot:
         self.universe = Universe(h, float(header.Omega0), float(header.OmegaLambda), a, float(box))
 
     def blocks(self, kind: str, part: int, parts: int) -> Iterator["BinaryBlock"]:
-        number = KINDS.index(kind)
-        for file in self._files[part::parts]:
+        number, count = KINDS.index(kind), len(self._files)
+        for file in self._files[count * part // parts : count * (part + 1) // parts]:
             fields = _Fields(self, file, number)
             for row in range(0, file.header.npart[number], BLOCK_ROWS):
                 yield BinaryBlock(fields, self.units, row)
